@@ -13,7 +13,7 @@ from blindread.errors import InputError
 from blindread.report.content.view import FindingView, finding_views
 from blindread.store.record import StudyRecord
 from blindread.study.protocol import Protocol
-from blindread.workflow.analysed import as_planned
+from blindread.workflow.analysis import as_planned
 from blindread.workflow.item_browser import ItemList
 
 T = TypeVar("T")

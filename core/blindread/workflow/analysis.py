@@ -1,22 +1,30 @@
-"""Agreement for whatever holds ratings."""
+"""A study or a table, analysed as its protocol planned."""
 
-from dataclasses import fields, replace
-from os import PathLike
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
-import pandas as pd
-
-from blindread.agreement.analysis import DEFAULTS
+from blindread.agreement.analysis import DEFAULTS, analyse
 from blindread.agreement.options import Options
 from blindread.agreement.outcome import Analysis
+from blindread.agreement.ratings import Ratings
 from blindread.agreement.selection import require_known
+from blindread.store.record import StudyRecord
+from blindread.study.design import Design
 from blindread.study.protocol import Protocol
-from blindread.workflow.analysed import load_analysed
+from blindread.workflow.sources import ProtocolSource, Source, given_protocol, load_with_record
+
+
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    ratings: Ratings
+    analysis: Analysis
+    protocol: Protocol | None
+    record: StudyRecord | None
 
 
 def agree(
-    source: pd.DataFrame | str | PathLike[str],
-    protocol: Protocol | str | PathLike[str] | None = None,
+    source: Source,
+    protocol: ProtocolSource = None,
     options: Options = DEFAULTS,
     **changes: Any,
 ) -> Analysis:
@@ -26,3 +34,38 @@ def agree(
     """
     require_known("option", changes, [field.name for field in fields(Options)])
     return load_analysed(source, protocol, replace(options, **changes)).analysis
+
+
+def load_analysed(
+    source: Source,
+    protocol: ProtocolSource = None,
+    options: Options = DEFAULTS,
+    what: str = "agreement",
+) -> Analysed:
+    """`what` is the purpose, which the record of a look at a study names."""
+    given = given_protocol(protocol)
+    ratings, record = load_with_record(source, given, what)
+    planned = record.protocol if record else given
+    return Analysed(
+        ratings, analyse(ratings, as_planned(options, ratings, planned)), planned, record
+    )
+
+
+def as_planned(options: Options, ratings: Ratings, protocol: Protocol | None) -> Options:
+    """With the protocol's reference arm and margin, where `options` name none of their own."""
+    aims = protocol.aims if protocol else None
+    baseline = options.baseline or _reference_arm(ratings, protocol)
+    if baseline not in ratings.arms or len(ratings.arms) < 2:
+        return options
+    planned = aims.non_inferiority_margin if aims else None
+    margin = planned if options.margin is None else options.margin
+    return replace(options, baseline=baseline, margin=margin)
+
+
+def _reference_arm(ratings: Ratings, protocol: Protocol | None) -> str | None:
+    """The one that the protocol names; else glass; else the protocol's first unaided arm."""
+    if protocol and protocol.aims.reference_arm:
+        return protocol.aims.reference_arm
+    design = protocol.design if protocol else Design()
+    glass = (arm for arm in ratings.arms if "glass" in (arm.casefold(), design.kind(arm)))
+    return next(glass, design.unaided[0])

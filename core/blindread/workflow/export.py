@@ -20,7 +20,7 @@ from blindread.report.plots import Figure
 from blindread.report.writing import checked_suffix, font_warning, write_figures, write_report
 from blindread.store import ratings
 from blindread.store.file import StudyFile
-from blindread.workflow.analysed import load_analysed
+from blindread.workflow.analysis import load_analysed
 from blindread.workflow.drawn import spatial_agreement
 from blindread.workflow.model_audits import model_sections
 from blindread.workflow.queue import Status, cases

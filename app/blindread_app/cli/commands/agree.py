@@ -24,7 +24,7 @@ def agree(
     options: Options,
 ) -> None:
     """Agreement on every finding of a study or a ratings table."""
-    from blindread.workflow.analysed import load_analysed
+    from blindread.workflow.analysis import load_analysed
 
     found = load_analysed(file, protocol, options)
     if json:
