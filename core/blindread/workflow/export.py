@@ -21,10 +21,10 @@ from blindread.report.writing import checked_suffix, font_warning, write_figures
 from blindread.store import ratings
 from blindread.store.file import StudyFile
 from blindread.workflow.analysis import load_analysed
-from blindread.workflow.drawn import spatial_agreement
 from blindread.workflow.model_audits import model_sections
 from blindread.workflow.queue import Status, cases
 from blindread.workflow.sources import ProtocolSource, looking_at
+from blindread.workflow.study_drawings import spatial_agreement
 
 
 def export_readings(path: Path, output: Path) -> tuple[str, ...]:

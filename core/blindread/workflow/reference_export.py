@@ -25,8 +25,8 @@ from blindread.store.file import StudyFile, is_study
 from blindread.study.geometry import Region
 from blindread.study.outlines import area_of
 from blindread.study.shapes import Points, Shapes
-from blindread.workflow.drawn import item_positions
 from blindread.workflow.references import References
+from blindread.workflow.study_drawings import item_positions
 
 Rows = Callable[[Reference, Ratings], Iterable[tables.Row]]
 LABELS = tables.LABEL_COLUMNS, tables.label_rows

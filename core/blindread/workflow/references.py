@@ -23,9 +23,9 @@ from blindread.store.labels import Label, LabelKind
 from blindread.study.answers import NotAssessable, Skipped, Value
 from blindread.study.shapes import without_arrows
 from blindread.workflow.assigning import coordinating
-from blindread.workflow.drawn import ByItem, drawings_in, item_positions
 from blindread.workflow.model_imports import as_labels
 from blindread.workflow.sources import ProtocolSource, load_ratings, looking_at
+from blindread.workflow.study_drawings import ByItem, drawings_in, item_positions
 from blindread.workflow.verdicts import Verdict, Verdicts, adjudicated
 
 ByReference = dict[str, list[Label]]

@@ -19,8 +19,8 @@ from blindread.store import (
 from blindread.store.file import StudyFile
 from blindread.store.labels import Label, LabelKind
 from blindread.study.findings import Finding, OutlineFinding, PointsFinding
-from blindread.workflow.drawn import drawings_in, item_positions
 from blindread.workflow.references import study_references
+from blindread.workflow.study_drawings import drawings_in, item_positions
 
 BySource = Mapping[str, Mapping[int, Label]]
 
