@@ -106,7 +106,7 @@ class SimulatorScreen(QWidget):
         self.setLayout(row(controls, middle, self.scores, gap=12, margin=12, grow=middle))
 
     def open_study(self, path: Path) -> None:
-        from blindread.workflow.outlined import outlined_in
+        from blindread.workflow.outline_layers import outlined_in
 
         load_answers(self, path, outlined_in, self.show_outlines)
 
