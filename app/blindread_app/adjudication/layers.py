@@ -17,7 +17,7 @@ from blindread_app.widgets.tasks import Worker
 from blindread_app.widgets.text import label
 
 if TYPE_CHECKING:
-    from blindread.workflow.marks import Votes
+    from blindread.workflow.drawing_differences import Votes
 
 LEGEND_STEPS = 5
 
@@ -103,7 +103,7 @@ class Layers(QWidget):
 
 
 def _votes(hearing: Hearing) -> "list[Votes]":
-    from blindread.workflow.marks import outline_votes
+    from blindread.workflow.drawing_differences import outline_votes
 
     answers = [opinion.answer for opinion in hearing.opinions if opinion.is_initial]
     return outline_votes(answers, [picture.calibration for picture in hearing.pictures])

@@ -110,7 +110,9 @@ def _overlap(
 ) -> float | None:
     if not isinstance(finding, PointsFinding | OutlineFinding):
         return None
-    from blindread.workflow.marks import least_overlap  # It brings in scipy and shapely.
+    from blindread.workflow.drawing_differences import (
+        least_overlap,
+    )  # It brings in scipy and shapely.
 
     pixels = [facts.calibration for _, facts in items.images(study, item, Path())]
     return least_overlap(finding, answers, pixels) if pixels else None
