@@ -74,7 +74,7 @@ def run_commands(text, monkeypatch):
     for words in commands(text):
         if shlex.join(words).startswith(tuple(NOT_RUN)):
             continue
-        program, command, *rest = words
+        program, command = words[:2]
         assert program == "blindread", "Only NOT_RUN may list other programs."
         if command == "new":
             Path("study.blindread").unlink()
