@@ -29,7 +29,8 @@ def blindread(
         raise typer.Exit
 
 
-def build_app() -> typer.Typer:
+def build_app(command: str = "") -> typer.Typer:
+    """A `command` that has a module of its name is loaded alone, which spares it 50 ms."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,
@@ -37,8 +38,9 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(invoke_without_command=True)(blindread)
-    for module in iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+    modules = [module.name for module in iter_modules(commands.__path__)]
+    for name in [command] if command in modules else modules:
+        import_module(f"{commands.__name__}.{name}").register(app)
     return app
 
 
@@ -51,10 +53,10 @@ def main() -> None:
     # No command has a dot or a folder in its name.
     if not arguments or (arguments[0][:1] != "-" and Path(arguments[0]).stem != arguments[0]):
         sys.argv.insert(1, "open")
-    # Left to read sys.argv, it expands *.blindreturn on Windows, where no shell does.
-    app = build_app()
+    app = build_app(sys.argv[1])
     try:
         try:
+            # Left to read sys.argv, it expands *.blindreturn on Windows, where no shell does.
             app(prog_name="blindread")
         except PassphraseNeeded as locked:
             if not sys.stdin.isatty():
