@@ -171,7 +171,7 @@ def test_a_bad_destination_is_explained_and_nothing_is_written(rare, name, messa
 def test_a_report_never_replaces_the_ratings_it_is_made_from(tmp_path):
     two_by_two(4, 1, 1, 4).to_excel(table := tmp_path / "ratings.xlsx", index=False)
     before = table.read_bytes()
-    with pytest.raises(BlindreadError, match="holds the ratings themselves"):
+    with pytest.raises(BlindreadError, match="is the input itself"):
         export_report(table, table)
     assert table.read_bytes() == before
 

@@ -18,6 +18,7 @@ from blindread.simulation.planning.targets import target_for
 from blindread.simulation.ratings import simulated_ratings
 from blindread.simulation.two_by_two import LABEL
 from blindread_app.cli.main import build_app
+from tests.report.made_ratings import two_by_two
 
 Z = 1.959964
 GRADES = Expectations(scale="ordinal", shares=(0.6, 0.3, 0.1), agreement=0.6)
@@ -192,3 +193,9 @@ def test_the_command_plans_non_inferiority_from_a_pilot_table_and_writes_a_repor
 def test_the_command_says_what_is_missing_or_at_odds(arguments, words):
     with pytest.raises(InputError, match=words):
         run_plan(*arguments.split())
+
+
+def test_a_plan_is_never_written_over_its_pilot(tmp_path):
+    two_by_two(20, 3, 3, 20).to_excel(pilot := tmp_path / "pilot.xlsx", index=False)
+    arguments = ["plan", "--pilot", str(pilot), "--width", "0.5", "-o", str(pilot)]
+    assert "is the input itself" in str(CliRunner().invoke(build_app(), arguments).exception)

@@ -9,7 +9,7 @@ import typer
 
 from blindread.agreement.options import Options
 from blindread.errors import InputError
-from blindread_app.cli.parameters import Resamples, Seed
+from blindread_app.cli.parameters import Findings, Level, Resamples, Seed
 
 Parsed = TypeVar("Parsed")
 Several = list[str] | None
@@ -31,9 +31,7 @@ def with_analysis_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _options(
-    finding: Annotated[
-        Several, typer.Option(metavar="NAME", help="Only this finding. May be repeated.")
-    ] = None,
+    finding: Findings = None,
     reader: Annotated[
         Several, typer.Option(metavar="NAME", help="Only these readers. Repeat it for each.")
     ] = None,
@@ -76,7 +74,7 @@ def _options(
         Literal["smoothed", "percentile", "textbook", "none"],
         typer.Option(help="Textbook intervals take items as independent; the others use patients."),
     ] = "smoothed",
-    level: Annotated[float, typer.Option(help="The confidence level.")] = 0.95,
+    level: Level = 0.95,
     resamples: Resamples = 2000,
     seed: Seed = 1,
     resample_readers: Annotated[

@@ -2,11 +2,7 @@
 
 import json
 from dataclasses import asdict, fields
-from typing import Annotated, Any
-
-import typer
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+from typing import Any
 
 
 def print_figures(*records: Any, **more: object) -> None:

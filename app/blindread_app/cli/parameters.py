@@ -6,8 +6,21 @@ from typing import Annotated
 import typer
 
 Study = Annotated[Path, typer.Argument(help="The study.")]
+StudyOrPack = Annotated[Path, typer.Argument(help="A study or a pack.")]
+StudyOrTable = Annotated[Path, typer.Argument(help="A study or a ratings table.")]
 TableProtocol = Annotated[
     Path | None, typer.Option(help="Declares a table's scales and the order of its categories.")
 ]
+Findings = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Only this finding. May be repeated.")
+]
+
+Level = Annotated[float, typer.Option(help="The confidence level.")]
 Resamples = Annotated[int, typer.Option(help="How many resamples an interval rests on.")]
-Seed = Annotated[int, typer.Option(help="Fixes the resamples.")]
+Seed = Annotated[int, typer.Option(help="Fixes the random draws.")]
+
+Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
+CsvOutput = Annotated[Path, typer.Option("--output", "-o", help="The .csv file to write.")]
+Report = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Also write .html, .pdf, .docx or .xlsx.")
+]

@@ -14,10 +14,10 @@ from blindread.audit.models.audit import ModelAudits
 from blindread.audit.models.stored import inputs_of, judged_again
 from blindread.audit.reliability.audit import ReliabilityAudit, audit_reliability
 from blindread.errors import InputError
-from blindread.exchange.counts_table import Counts
-from blindread.exchange.predictions_table import Predictions
+from blindread.exchange.counts_table import Counts, read_counts
+from blindread.exchange.predictions_table import Predictions, read_predictions
 from blindread.exchange.spelling import listed
-from blindread.exchange.table_reader import MAX_BYTES
+from blindread.exchange.table_reader import MAX_BYTES, TableSource
 from blindread.exchange.text import read_bytes
 from blindread.files import written_whole
 
@@ -29,10 +29,13 @@ _TABLE_AUDITS: Mapping[str, Callable[..., TableAudit]] = {
 }
 
 
-def save_audit(audit: TableAudit, data: Counts | Predictions, path: Path) -> None:
+def save_audit(audit: TableAudit, data: TableSource | Counts | Predictions, path: Path) -> None:
+    """`data` is what the audit was made from."""
+    kind = "charter" if isinstance(audit, CharterAudit) else "reliability"
+    if not isinstance(data, Counts | Predictions):
+        data = read_predictions(data) if kind == "charter" else read_counts(data)
     frame = data.frame.astype(object)
     table = frame.where(frame.notna(), None).to_dict("list")
-    kind = "charter" if isinstance(audit, CharterAudit) else "reliability"
     _save(kind, audit, path, settings=audit.settings, table=table)
 
 

@@ -19,11 +19,20 @@ FIGURE_SUFFIXES = (".svg", ".png")
 
 def checked_suffix(path: Path, known: tuple[str, ...] = REPORT_SUFFIXES) -> str:
     if (suffix := path.suffix.lower()) not in known:
-        raise InputError(
-            f"{path}: the end of the name chooses the format. "
-            f"End it with {', '.join(known[:-1])} or {known[-1]}."
-        )
+        choices = " or ".join(filter(None, [", ".join(known[:-1]), known[-1]]))
+        raise InputError(f"{path}: the end of the name gives the format. End it in {choices}.")
     return suffix
+
+
+def check_output(
+    path: Path, *inputs: Path | None, suffixes: tuple[str, ...] = REPORT_SUFFIXES
+) -> None:
+    """Before the work, so that none is wasted, and no input is written over."""
+    checked_suffix(path, suffixes)
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}. Create it, or choose another.")
+    if path.exists() and any(one and one.exists() and path.samefile(one) for one in inputs):
+        raise InputError(f"{path} is the input itself. Choose another name.")
 
 
 def write_report(document: Document, path: Path | str) -> str:

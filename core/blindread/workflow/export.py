@@ -17,7 +17,7 @@ from blindread.report.content.siding import siding_sections
 from blindread.report.content.spatial import spatial_sections
 from blindread.report.document import Section
 from blindread.report.plots import Figure
-from blindread.report.writing import checked_suffix, font_warning, write_figures, write_report
+from blindread.report.writing import check_output, font_warning, write_figures, write_report
 from blindread.store import ratings
 from blindread.store.file import StudyFile
 from blindread.workflow.analysis import load_analysed
@@ -61,9 +61,7 @@ def export_report(
     Returns a warning if the computer has no font for some of the text.
     """
     path, output = Path(path), Path(output)
-    checked_suffix(output)
-    if output.exists() and path.exists() and output.samefile(path):
-        raise InputError(f"{output} holds the ratings themselves. Give the report another name.")
+    check_output(output, path)
     progress(0, 3, "Computing agreement")
     found = load_analysed(path, protocol, options, "report")
     record = found.record

@@ -6,16 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from blindread.errors import InputError
-from blindread_app.cli.audits.output import (
-    Compare,
-    CsvOutput,
-    Json,
-    Report,
-    Save,
-    check_output,
-    present,
-)
-from blindread_app.cli.parameters import Resamples, Seed
+from blindread_app.cli.audits.output import Compare, Save, check_outputs, present
+from blindread_app.cli.parameters import CsvOutput, Json, Report, Resamples, Seed
 from blindread_app.cli.terminal import progress_bar, say
 
 BAGS_HELP = "A table with slide, patient and features, or a folder of .npy or .h5 files."
@@ -48,8 +40,7 @@ def charter(
     from blindread.audit.saved import save_audit
     from blindread.exchange.predictions_table import read_predictions
 
-    check_output(output, predictions)
-    check_output(save, predictions, ".json")
+    check_outputs(output, save, predictions)
     data = read_predictions(predictions)
     audit = audit_charter(
         data, compare, target=target, epsilon=epsilon, tau=tau, resamples=resamples, seed=seed
@@ -70,8 +61,9 @@ def evidence(
     from blindread.audit.charter.evidence import Budget, predict_stages
     from blindread.audit.charter.predictors import load_predictors
     from blindread.exchange.csv_writer import write_frame
+    from blindread.report.writing import check_output
 
-    check_output(output, bags, ".csv")
+    check_output(output, bags, suffixes=(".csv",))
     budget = Budget(pool, subset)
     with progress_bar() as progress:
         write_frame(output, predict_stages(load_predictors(predictor), bags, budget, progress))
@@ -127,5 +119,5 @@ def sightings(
     """Do readers see the finding more often where the model looked?"""
     from blindread.workflow.patch_studies import patch_sightings
 
-    check_output(output, study)
+    check_outputs(output, None, study)
     present(patch_sightings(study), json, output)

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from blindread.errors import InputError
-from blindread_app.cli.audits.output import Json, Report, check_output, present
+from blindread_app.cli.audits.output import check_outputs, present
+from blindread_app.cli.parameters import Json, Report
 from blindread_app.cli.terminal import progress_bar, say
 
 
@@ -26,7 +27,7 @@ def example(
             study = patches_example(folder, progress)
         say(f'Read it with `blindread read "{study}"`, then run `blindread audit sightings` on it.')
         return
-    check_output(output, folder)
+    check_outputs(output, None)
     with progress_bar() as progress:
         path, audit = EXAMPLES[kind](folder, progress)
     present(audit, json, output)

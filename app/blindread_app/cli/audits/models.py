@@ -5,14 +5,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from blindread_app.cli.audits.output import (
+from blindread_app.cli.audits.output import Save, check_outputs, present
+from blindread_app.cli.parameters import (
+    Findings,
     Json,
     Report,
-    Save,
-    check_output,
-    present,
+    Resamples,
+    Seed,
+    Study,
+    StudyOrTable,
+    TableProtocol,
 )
-from blindread_app.cli.parameters import Resamples, Seed, Study, TableProtocol
 from blindread_app.cli.terminal import progress_bar, say
 
 OUTPUTS_HELP = "A table with item, model, finding, and value, score, p_CATEGORY or file."
@@ -20,7 +23,7 @@ Threshold = Annotated[float, typer.Option(help="A score from here up is the seco
 
 
 def models(
-    file: Annotated[Path, typer.Argument(help="A study, or a ratings table.")],
+    file: StudyOrTable,
     outputs: Annotated[
         Path | None, typer.Option(help=f"For a ratings table. {OUTPUTS_HELP}")
     ] = None,
@@ -31,9 +34,7 @@ def models(
     compare: Annotated[
         tuple[str, str] | None, typer.Option(metavar="A B", help="Needed if there are over two.")
     ] = None,
-    finding: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this finding. May be repeated.")
-    ] = None,
+    finding: Findings = None,
     arm: Annotated[str | None, typer.Option(help="Whose readings are the references.")] = None,
     reference: Annotated[
         str | None, typer.Option(help="The primary one: adjudicated, majority, or a name.")
@@ -57,9 +58,7 @@ def models(
     from blindread.audit.saved import save_models_audit
     from blindread.workflow.model_audits import audit_models
 
-    for source in filter(None, (file, outputs, truth)):
-        check_output(output, source)
-        check_output(save, source, ".json")
+    check_outputs(output, save, file, outputs, truth)
     audit = audit_models(
         file,
         compare,

@@ -5,16 +5,8 @@ from typing import Annotated
 
 import typer
 
-from blindread_app.cli.audits.output import (
-    Compare,
-    CsvOutput,
-    Json,
-    Report,
-    Save,
-    check_output,
-    present,
-)
-from blindread_app.cli.parameters import Resamples, Seed
+from blindread_app.cli.audits.output import Compare, Save, check_outputs, present
+from blindread_app.cli.parameters import CsvOutput, Json, Report, Resamples, Seed
 from blindread_app.cli.terminal import progress_bar, say
 
 
@@ -32,8 +24,7 @@ def reliability(
     from blindread.audit.saved import save_audit
     from blindread.exchange.counts_table import read_counts
 
-    check_output(output, counts)
-    check_output(save, counts, ".json")
+    check_outputs(output, save, counts)
     data = read_counts(counts)
     audit = audit_reliability(data, compare, resamples=resamples, seed=seed)
     if save:
@@ -50,8 +41,9 @@ def count(
     """Count masks and outlines into the table that `audit reliability` takes."""
     from blindread.audit.reliability.counting import count_overlaps
     from blindread.exchange.csv_writer import write_frame
+    from blindread.report.writing import check_output
 
-    check_output(output, masks, ".csv")
+    check_output(output, masks, suffixes=(".csv",))
     with progress_bar() as progress:
         write_frame(output, count_overlaps(masks, progress))
     say(f"Wrote {output}.")

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from blindread_app.cli.audits.output import Json, Report, check_output, present
+from blindread_app.cli.audits.output import check_outputs, present
+from blindread_app.cli.parameters import Json, Report
 from blindread_app.cli.terminal import say
 
 
@@ -17,7 +18,7 @@ def replay(
     """Run a saved audit again. It fails if any figure comes out differently."""
     from blindread.audit.saved import replay_audit
 
-    check_output(output, saved)
+    check_outputs(output, None)
     audit = replay_audit(saved)
     present(audit, json, output)
     say("Every figure is the same as the saved one.")

@@ -1,14 +1,12 @@
 """`blindread agree`: agreement on every finding of a study or a ratings table."""
 
 import sys
-from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from blindread.agreement.options import Options
 from blindread_app.cli.analysis_options import with_analysis_options
-from blindread_app.cli.parameters import TableProtocol
+from blindread_app.cli.parameters import Json, StudyOrTable, TableProtocol
 
 
 def register(app: typer.Typer) -> None:
@@ -17,9 +15,9 @@ def register(app: typer.Typer) -> None:
 
 @with_analysis_options
 def agree(
-    file: Annotated[Path, typer.Argument(help="A study or a ratings table.")],
+    file: StudyOrTable,
     protocol: TableProtocol = None,
-    json: Annotated[bool, typer.Option("--json", help="Print every result as JSON.")] = False,
+    json: Json = False,
     *,
     options: Options,
 ) -> None:

@@ -13,7 +13,9 @@ from blindread_app.cli.terminal import progress_bar, say
 Name = Annotated[str, typer.Argument(help="The person's name.")]
 Reason = Annotated[str, typer.Option(help="Why. It goes on record, and into the report.")]
 
-change = typer.Typer(help="Change a running study: its people, items, protocol or passphrase.")
+change = typer.Typer(
+    no_args_is_help=True, help="Change a running study: its people, items, protocol or passphrase."
+)
 
 
 @change.command()

@@ -7,13 +7,13 @@ import typer
 
 from blindread.agreement.consensus.rules import Method, Rule
 from blindread.errors import InputError
-from blindread_app.cli.parameters import Study, TableProtocol
+from blindread_app.cli.parameters import CsvOutput, Findings, Study, StudyOrTable, TableProtocol
 from blindread_app.cli.terminal import progress_bar, say
 
 
 def consensus(
-    file: Annotated[Path, typer.Argument(help="A study or a ratings table.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .csv file to write.")],
+    file: StudyOrTable,
+    output: CsvOutput,
     protocol: TableProtocol = None,
     method: Annotated[
         Method, typer.Option(case_sensitive=False, help="A majority is over half of the votes.")
@@ -31,9 +31,7 @@ def consensus(
         str | None, typer.Option(metavar="NAME", help="For the method imported: which reference.")
     ] = None,
     min_votes: Annotated[int, typer.Option(help="Leave items with fewer answers unresolved.")] = 1,
-    finding: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this finding. May be repeated.")
-    ] = None,
+    finding: Findings = None,
     accuracy: Annotated[
         Path | None,
         typer.Option(help="A .csv for each reader's sensitivity and specificity against the rest."),
@@ -83,17 +81,12 @@ def import_reference(
 
 
 def _check_names(outputs: list[Path], source: Path) -> None:
+    from blindread.report.writing import check_output
+
     for place, path in enumerate(outputs):
-        if path.suffix.lower() != ".csv":
-            raise InputError(f"{path}: the table is written as CSV. End the name in .csv.")
-        if path.exists() and source.exists() and path.samefile(source):
-            raise InputError(f"{path} holds the ratings themselves. Choose another name.")
+        check_output(path, source, suffixes=(".csv",))
         if path.resolve() in (earlier.resolve() for earlier in outputs[:place]):
             raise InputError(f"{path} is named for two tables. Give each its own file.")
-        if not path.parent.is_dir():
-            raise InputError(
-                f"{path}: there is no folder {path.parent}. Create it, or choose another."
-            )
 
 
 def register(app: typer.Typer) -> None:

@@ -1,16 +1,16 @@
 """`blindread export`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from blindread_app.cli.parameters import CsvOutput, StudyOrPack
 from blindread_app.cli.terminal import say
 
 
 def export(
-    study: Annotated[Path, typer.Argument(help="A study or a pack.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .csv file to write.")],
+    study: StudyOrPack,
+    output: CsvOutput,
     glass_labels: Annotated[
         bool, typer.Option("--glass-labels", help="Write the glass slides' labels instead.")
     ] = False,

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from blindread.errors import InputError
-from blindread_app.cli.figures import AsJson, print_figures
+from blindread_app.cli.figures import print_figures
+from blindread_app.cli.parameters import Json
 
 
 def register(app: typer.Typer) -> None:
@@ -31,7 +32,7 @@ def table(
         tuple[float, float] | None,
         typer.Option(help="With --kappa: how often A and B say positive.  [default: 0.5 0.5]"),
     ] = None,
-    json: AsJson = False,
+    json: Json = False,
 ) -> None:
     """Agreement in a two-by-two table."""
     from blindread.report.simulations.noise import table_section
@@ -62,7 +63,7 @@ def ceiling(
     best_accuracy: Annotated[
         float, typer.Option(help="Against the disease itself, of the best possible model.")
     ] = 1.0,
-    json: AsJson = False,
+    json: Json = False,
 ) -> None:
     """The highest accuracy that a model can expect against noisy labels."""
     from blindread.report.simulations.noise import CEILING_ASSUMPTIONS, ceiling_section
@@ -92,7 +93,7 @@ def shift(
         list[float] | None,
         typer.Option(metavar="OUTPUT", help="A model's output to correct. May be repeated."),
     ] = None,
-    json: AsJson = False,
+    json: Json = False,
 ) -> None:
     """How known error rates move what a model learns, and how to correct it."""
     from blindread.report.simulations.noise import SHIFT_ASSUMPTIONS, shift_section

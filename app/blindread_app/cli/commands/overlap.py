@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from blindread.errors import InputError
+from blindread_app.cli.parameters import Json
 from blindread_app.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 def overlap(
     study: Annotated[Path, typer.Argument(help="A study with outlines or points.")],
-    json: Annotated[bool, typer.Option("--json", help="Print every result as JSON.")] = False,
+    json: Json = False,
 ) -> None:
     """How well readers' outlines and points agree in place."""
     from json import dumps
@@ -46,24 +47,13 @@ def _as_dict(found: "SpatialAgreement", ratings: "Ratings") -> dict[str, Any]:
     from dataclasses import asdict
 
     from blindread.agreement.options import Options
-    from blindread.agreement.results import Interval, Undefined
+    from blindread.audit.json_form import as_json
 
-    results = []
-    for one in found.averages(Options()):
-        for name, estimate in one.estimates.items():
-            result: dict[str, Any] = {
-                "statistic": name,
-                "readers": one.readers,
-                "n": len(one.items),
-            }
-            if isinstance(estimate, Undefined):
-                result |= {"estimate": None, "undefined": estimate.reason}
-            else:
-                bounds = (
-                    asdict(estimate.interval) if isinstance(estimate.interval, Interval) else {}
-                )
-                result |= {"estimate": estimate.value, **bounds}
-            results.append(result)
+    results = [
+        {"statistic": name, "readers": one.readers, "n": len(one.items), **as_json(estimate)}
+        for one in found.averages(Options())
+        for name, estimate in one.estimates.items()
+    ]
     items = [
         {"item": ratings.items[item], **asdict(one)}
         for item, pairs in found.by_item.items()

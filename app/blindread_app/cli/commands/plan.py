@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from blindread.errors import InputError
-from blindread_app.cli.figures import AsJson, print_figures
+from blindread_app.cli.figures import print_figures
+from blindread_app.cli.parameters import Json, Level, Report, Seed
 from blindread_app.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
@@ -68,18 +69,16 @@ def plan(
     finding: Annotated[str | None, typer.Option(help="Which of the pilot's findings.")] = None,
     protocol: Annotated[Path | None, typer.Option(help="For a pilot that is a table.")] = None,
     seconds: Annotated[float, typer.Option(help="The time that one reading takes.")] = 30,
-    level: Annotated[float, typer.Option(help="The confidence level.")] = 0.95,
-    seed: Annotated[int, typer.Option(help="Fixes the simulations.")] = 1,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Also write .html, .pdf, .docx or .xlsx.")
-    ] = None,
-    json: AsJson = False,
+    level: Level = 0.95,
+    seed: Seed = 1,
+    output: Report = None,
+    json: Json = False,
 ) -> None:
     """Find how many patients and readers a study needs, and write its sample-size paragraph."""
     from blindread.report.document import Document
     from blindread.report.simulations.plan import plan_section
     from blindread.report.writers.text import plain_text
-    from blindread.report.writing import checked_suffix, write_report
+    from blindread.report.writing import check_output, write_report
     from blindread.simulation.planning import planner
     from blindread.simulation.planning.request import Expectations, Goal
 
@@ -91,7 +90,7 @@ def plan(
     if sd_difference is not None and readers not in (None, 2):
         raise InputError("Limits of agreement are between two readers. Leave out --readers.")
     if output:
-        checked_suffix(output)
+        check_output(output, pilot)
     goal = Goal(
         width=width,
         lower_bound=lower_bound if margin is None else -abs(margin),
@@ -130,7 +129,7 @@ def plan(
         made = planner.plan(expected, goal, progress)
     if output:
         write_report(Document("Study plan", "", [plan_section(made)]), output)
-        say(f"Wrote {output}")
+        say(f"Wrote {output}.")
     if json:
         print_figures(made.design, made, statistic=made.target.statistic, paragraph=made.paragraph)
     else:

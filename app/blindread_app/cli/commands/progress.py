@@ -1,12 +1,11 @@
 """`blindread progress`"""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
+from blindread_app.cli.parameters import StudyOrPack
 
-def progress(study: Annotated[Path, typer.Argument(help="A study or a pack.")]) -> None:
+
+def progress(study: StudyOrPack) -> None:
     """Show how far each reader has come, and any slides that failed. It shows no answer."""
     from blindread.report.document import Section
     from blindread.report.tables import Table, row

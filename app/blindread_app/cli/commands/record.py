@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from blindread_app.cli.parameters import Study
+from blindread_app.cli.parameters import Study, StudyOrPack
 from blindread_app.cli.terminal import progress_bar, say
 
 
 def check(
-    study: Annotated[Path, typer.Argument(help="A study or a pack.")],
+    study: StudyOrPack,
     receipt: Annotated[
         list[str] | None, typer.Option(help="A digest from a report, which the record must hold.")
     ] = None,

@@ -7,13 +7,13 @@ import typer
 
 from blindread.agreement.options import Options
 from blindread_app.cli.analysis_options import with_analysis_options
-from blindread_app.cli.parameters import TableProtocol
+from blindread_app.cli.parameters import StudyOrTable, TableProtocol
 from blindread_app.cli.terminal import progress_bar, say
 
 
 @with_analysis_options
 def report(
-    file: Annotated[Path, typer.Argument(help="A study or a ratings table.")],
+    file: StudyOrTable,
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The .html, .pdf, .docx or .xlsx file to write.")
     ],

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from blindread_app.cli.figures import AsJson, print_figures
+from blindread_app.cli.figures import print_figures
+from blindread_app.cli.parameters import Json, Seed
 
 
 def register(app: typer.Typer) -> None:
@@ -28,8 +29,8 @@ def simulate(
         float, typer.Option(help="The share of errors that is moved to the tumour's edge.")
     ] = 0.0,
     patches: Annotated[int, typer.Option(help="How many patches in all.")] = 4096,
-    seed: Annotated[int, typer.Option(help="Fixes the tumour and the errors.")] = 1,
-    json: AsJson = False,
+    seed: Seed = 1,
+    json: Json = False,
 ) -> None:
     """Simulate a panel that labels a tumour patch by patch, and score its consensus."""
     from blindread.report.simulations.panel import panel_section

@@ -29,6 +29,7 @@ def audit_sections(audit: Audit, *, names: bool = True) -> list[Section]:
             return [models_section(each, names=names) for each in audit.findings.values()]
 
 
-def write_audit(audit: Audit, path: Path | str, *, names: bool = False) -> None:
+def write_audit(audit: Audit, path: Path | str, *, names: bool = False) -> str:
+    """Returns a warning if the computer has no font for some of the text."""
     sections = audit_sections(audit, names=names)
-    write_report(Document("Model audit", f"Blindread {__version__}", sections), path)
+    return write_report(Document("Model audit", f"Blindread {__version__}", sections), path)
