@@ -5,7 +5,6 @@ from abc import abstractmethod
 from itertools import takewhile
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF, QTransform
 from PySide6.QtWidgets import QGraphicsItem
@@ -14,7 +13,14 @@ from blindread.study.shapes import Arrow, Line, Points, Polygon, Shape, Shapes, 
 from blindread_app.viewer.camera import Camera, rectangle
 from blindread_app.viewer.markings import INK, PADDING
 from blindread_app.viewer.pane import SlidePane
-from blindread_app.viewer.tools.strokes import Floats, Strokes, as_array, in_view, on_screen
+from blindread_app.viewer.tools.strokes import (
+    Floats,
+    Strokes,
+    as_array,
+    c_array,
+    in_view,
+    on_screen,
+)
 
 COLOURS = ("#ffe600", "#35c8ff", "#ff9d2e", "#8dff5a", "#ffffff", "#b9a5ff", "#00d1b2", "#ff6b6b")
 """Light, since each is edged in ink and carries a label in ink."""
@@ -61,7 +67,6 @@ class ShapeLayer(Overlay):
         self._image = image
         self._colour = QColor(colour)
         self._dot = _dot(self._colour, pane.devicePixelRatioF())
-        self._stamps = PrimitiveArray(QPainter.PixmapFragment, 10)
         self._polygons: list[Polygon] | None = None
         self.label_area = QRectF()
         """Where the label was last drawn, on screen."""
@@ -102,12 +107,11 @@ class ShapeLayer(Overlay):
         screen = in_view(camera, on_screen(camera, self._dots))
         if len(screen):
             side, ratio = self._dot.width(), self._dot.devicePixelRatio()
-            self._stamps.resize(len(screen))
-            stamps = self._stamps.ndarray()
+            stamps = np.empty((len(screen), 10))  # The fields of a PixmapFragment.
             stamps[:, :2] = np.round(screen * ratio) / ratio
             stamps[:, 2:] = 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            painter.drawPixmapFragments(*self._stamps.drawargs(), self._dot)  # type: ignore[call-arg]
+            painter.drawPixmapFragments(*c_array(stamps, QPainter.PixmapFragment), self._dot)
         return screen
 
     def _draw_arrow(self, painter: QPainter, camera: Camera, arrow: Arrow) -> tuple[float, float]:

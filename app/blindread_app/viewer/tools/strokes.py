@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import TypeVar, cast
 
 import numpy as np
-import pyqtgraph as pg
 from numpy.typing import NDArray
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, Qt
+from PySide6.QtCore import QByteArray, QDataStream, QLineF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from shiboken6 import wrapInstance
 
 from blindread.study.shapes import Point, Vertices
 from blindread_app.viewer.camera import Camera
@@ -16,6 +16,7 @@ from blindread_app.viewer.markings import INK
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Row = TypeVar("Row")
 
 DETAIL = 4
 """Vertices closer than this many screen pixels along a path are drawn as one."""
@@ -25,6 +26,12 @@ MOST_SMOOTH_SEGMENTS = 600
 
 def as_array(points: Iterable[Point]) -> Floats:
     return np.fromiter(chain.from_iterable(points), float).reshape(-1, 2)
+
+
+def c_array(rows: Floats, kind: type[Row]) -> tuple[Row, int]:
+    """For a painter's (pointer, count), with no object made for each row. `rows` must stay."""
+    assert rows.flags.c_contiguous
+    return cast(Row, wrapInstance(rows.ctypes.data, kind)), len(rows)
 
 
 def on_screen(camera: Camera, points: Floats) -> Floats:
@@ -55,7 +62,6 @@ class Strokes:
         step = np.hypot(*np.diff(self._points, axis=0, prepend=self._points[:1]).T)
         self._travelled = np.cumsum(step)
         self._longer_edge = np.maximum(step, np.roll(step, -1))
-        self._lines = PrimitiveArray(QLineF, 4)
 
     def __len__(self) -> int:
         return len(self._points)
@@ -68,13 +74,11 @@ class Strokes:
         if tint:
             _fill(painter, screen, last, QColor(colour.red(), colour.green(), colour.blue(), tint))
         segments = np.hstack([screen[:-1], screen[1:]])[~last[:-1]]
-        self._lines.resize(len(segments))
-        self._lines.ndarray()[:] = segments
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(screen) < MOST_SMOOTH_SEGMENTS)
         # Segment by segment, since Qt takes a hundred times as long over one wide path.
         for ink, width in (INK, 4), (colour, 2):
             painter.setPen(QPen(ink, width))
-            painter.drawLines(*self._lines.drawargs())
+            painter.drawLines(*c_array(segments, QLineF))
         return screen
 
     def _visible(self, camera: Camera) -> tuple[Floats, Mask]:
@@ -91,8 +95,9 @@ class Strokes:
 def _fill(painter: QPainter, screen: Floats, last: Mask, colour: QColor) -> None:
     """All rings as one polygon: the way to each from the first vertex, and back, covers nothing."""
     points = np.insert(screen, np.flatnonzero(last) + 1, screen[0], axis=0)
-    polygon: QPolygonF = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
+    polygon = QPolygonF()
+    # As Qt serialises one, since a QPointF for each vertex would take longer than the frame.
+    QDataStream(QByteArray(len(points).to_bytes(4) + points.astype(">f8").tobytes())) >> polygon
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
