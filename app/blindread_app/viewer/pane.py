@@ -3,10 +3,9 @@
 import time
 from dataclasses import replace
 
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QFrame, QGraphicsItemGroup, QGraphicsScene, QGraphicsView, QWidget
 
 from blindread.slides.picture import Picture
 from blindread_app.viewer import markings
@@ -25,7 +24,7 @@ REST_MS = 80
 DAMAGE = "Striped areas are damaged in the slide's file."
 
 
-class SlidePane(pg.GraphicsView):  # type: ignore[misc]
+class SlidePane(QGraphicsView):
     """The scene is in screen pixels. The children of `overlay` are in level-0 pixels."""
 
     camera_changed = Signal()
@@ -39,22 +38,27 @@ class SlidePane(pg.GraphicsView):  # type: ignore[misc]
     _camera: Camera | None = None
 
     def __init__(self, loader: Loader, parent: QWidget) -> None:
-        super().__init__(parent, useOpenGL=False, background=markings.SURROUND)
+        super().__init__(parent)
+        self.setScene(QGraphicsScene(self))
+        self.setBackgroundBrush(markings.SURROUND)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.viewport().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName("Slide")
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setMouseTracking(True)
         self.viewport().grabGesture(Qt.GestureType.PinchGesture)
-        self._slide = pg.ItemGroup()
-        self.addItem(self._slide)
+        self._slide = QGraphicsItemGroup()
+        self.scene().addItem(self._slide)
         self.tissue = Tissue(loader)
         self.tissue.setParentItem(self._slide)
         self.tissue.opened.connect(self._settle)
         self.tissue.backdrop_changed.connect(self._forget_overview)
         self.tissue.failed.connect(self._show_failure)
-        self.overlay = pg.ItemGroup(self._slide)
+        self.overlay = QGraphicsItemGroup(self._slide)
         self.tool: PointerTool | None = None
         """Takes the left button. The other buttons still pan."""
         self.title = ""
@@ -92,7 +96,7 @@ class SlidePane(pg.GraphicsView):  # type: ignore[misc]
     def show_picture(self, picture: Picture | None, ready: FirstView | None = None) -> None:
         """Starts afresh: at home, upright, with nothing laid over it and no tool."""
         for item in self.overlay.childItems():
-            self.removeItem(item)
+            self.scene().removeItem(item)
         self.set_tool(None)
         self._at_home = True
         self._failure = ""
@@ -135,9 +139,10 @@ class SlidePane(pg.GraphicsView):  # type: ignore[misc]
     def viewportEvent(self, event: QEvent) -> bool:
         if self._camera and self._pointer.handle(event):
             return True
-        return bool(super().viewportEvent(event))
+        return super().viewportEvent(event)
 
-    def resizeEvent(self, event: QEvent | None) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setSceneRect(self.rect())
         super().resizeEvent(event)
         self._settle()
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QPainter, QTransform
+from PySide6.QtWidgets import QGraphicsObject
 
 from blindread.slides.picture import Picture
 from blindread.slides.pyramid import TileKey
@@ -23,7 +23,7 @@ PROGRESS_MS = 60
 JUMP_WAIT_SECONDS = 0.045
 
 
-class Tissue(pg.GraphicsObject):  # type: ignore[misc]
+class Tissue(QGraphicsObject):
     opened = Signal()
     backdrop_changed = Signal()
     failed = Signal(str)
