@@ -158,6 +158,28 @@ def test_the_summary_is_one_page(tmp_path, findings, readers):
     assert second.startswith("Methods")
 
 
+def test_no_page_has_one_or_two_rows_of_a_long_table_or_its_note_alone(tmp_path):
+    """Each section starts its table a line lower, so the page ends at every place in it."""
+    table = Table(
+        "Long", ["Name", "Count"], [row("row", n) for n in range(17)], "The note.", "Over"
+    )
+    sections = [Section("Part", [*[Paragraph("Text.")] * n, table], True) for n in range(20, 40)]
+    write_report(Document("Pages", "", sections), output := tmp_path / "report.pdf")
+    pages = pages_of(output)
+    counts = {page.count("row") for page in pages}
+    assert {3, 14, 17} <= counts
+    assert not counts & {1, 2}
+    assert all("row 0" in page for page in pages if "Long" in page)
+    assert all("row 16" in page for page in pages if "The note." in page)
+
+
+def test_rows_too_tall_to_share_a_page_are_all_printed(tmp_path):
+    rows = [row(f"row {n}", "word " * 500 + "end") for n in range(6)]
+    section = Section("Part", [Table("Tall", ["Name", "Words"], rows)])
+    write_report(Document("Pages", "", [section]), output := tmp_path / "report.pdf")
+    assert [page.count("end") for page in pages_of(output) if "row" in page] == [2, 2, 2]
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [("report.txt", ".docx or .xlsx"), ("missing/report.html", "there is no folder")],

@@ -197,5 +197,5 @@ def test_the_command_says_what_is_missing_or_at_odds(arguments, words):
 
 def test_a_plan_is_never_written_over_its_pilot(tmp_path):
     two_by_two(20, 3, 3, 20).to_excel(pilot := tmp_path / "pilot.xlsx", index=False)
-    arguments = ["plan", "--pilot", str(pilot), "--width", "0.5", "-o", str(pilot)]
-    assert "is the input itself" in str(CliRunner().invoke(build_app(), arguments).exception)
+    with pytest.raises(InputError, match="is the input itself"):
+        run_plan("--pilot", pilot, "--width", 0.5, "-o", pilot)

@@ -44,7 +44,8 @@ def build_report(
     brief = len(views) > MOST_ILLUSTRATED
     sections = [
         Section("Summary", summary_blocks(facts, comparisons)),
-        Section("Methods", methods_blocks(facts), new_page=True),
+        # The summary of one finding fills less than half a page.
+        Section("Methods", methods_blocks(facts), new_page=len(views) > 1),
         Section("Items and readings", [flow.flow_figure(facts), flow.answers_table(facts)]),
         *(
             [Section("Results", [overview_table(views)])]
@@ -61,7 +62,7 @@ def build_report(
     if record:
         blocks = list(conduct.conduct_blocks(record, called))
         sections.append(Section("Amendments and looks at results", blocks))
-    sections.append(Section("Reporting checklist", [grras_table(facts)], new_page=True))
+    sections.append(Section("Reporting checklist", [grras_table(facts)]))
     sections.append(Section("Definitions", [conduct.findings_table(facts)]))
     sections.append(Section("Appendix", _appendix(facts, brief)))
     sections = [section for section in sections if any(map(_says_something, section.blocks))]
@@ -75,17 +76,16 @@ def _says_something(block: Block) -> bool:
 
 
 def _appendix(facts: Facts, brief: bool) -> list[Block]:
-    blocks: list[Block] = [
-        *([conduct.readers_key(facts)] if facts.names.shown else []),
-    ]
-    for view in facts.views:
-        if (view.primary or not brief) and (
-            tables := [*filter(None, findings.appendix_tables(view))]
-        ):
-            blocks += [Heading(view.title), *tables]
     rest = "The workbook (.xlsx) holds every statistic and every pair's table."
     rest += " A report on fewer findings has figures and an appendix for each." * brief
-    return [*blocks, Paragraph(rest)]
+    blocks: list[Block] = [Paragraph(rest)]
+    if facts.names.shown:
+        blocks.append(conduct.readers_key(facts))
+    for view in facts.views:
+        if view.primary or not brief:
+            tables = [*filter(None, findings.appendix_tables(view))]
+            blocks += [Heading(view.title), *tables] if tables else []
+    return blocks
 
 
 def _data(facts: Facts) -> list[Table]:

@@ -42,7 +42,9 @@ class Format:
 
 COUNT = Format(0)
 SHARE = Format(1, percent=True)
+WHOLE_PERCENT = Format(0, percent=True)
 COEFFICIENT = Format(2)
+PRECISE = Format(3)
 P_VALUE = Format(3, floored=True)
 
 

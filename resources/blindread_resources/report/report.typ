@@ -38,26 +38,33 @@
   set par(leading: 0.45em)
   set table.cell(breakable: false)
   let over = if it.over != "" {
-    ([], table.cell(colspan: it.columns.len() - 1, align: center, strong(it.over)))
+    ([], table.cell(colspan: it.columns.len(), align: center, strong(it.over)))
   }
+  let (width, count, first) = (it.columns.len(), it.rows.len(), if over == none { 1 } else { 2 })
+  // Typst keeps rows together only under a cell that spans them, so a column of no width has those.
+  let together(start, rows) = table.cell(x: width, y: first + start, rowspan: rows, inset: 0pt, [])
+  let last = calc.max(count - it.ends, 0)
   table(
-    columns: it.widths.map(width => width * 1fr),
-    align: it.numeric.map(numeric => if numeric { right } else { left }),
-    stroke: (_, y) => if y > 0 and over == none or y > 1 { (top: 0.25pt + rgb("#dde1e6")) },
+    columns: (..it.widths.map(width => width * 1fr), 0pt),
+    align: (..it.numeric.map(numeric => if numeric { right } else { left }), left),
+    stroke: (_, y) => if y >= first { (top: 0.25pt + rgb("#dde1e6")) },
     inset: (x: 1.6mm, y: 1.3mm),
     table.header(
-      table.hline(stroke: 0.7pt),
+      table.hline(stroke: 0.7pt + black),
       ..over,
       ..it.columns.zip(it.numeric).map(((heading, numeric)) => table.cell(
         align: bottom + if numeric { right } else { left },
         strong(breakable(heading)),
       )),
-      table.hline(stroke: 0.4pt),
+      [],
+      table.hline(stroke: 0.4pt + black),
     ),
+    ..if last > 0 { (together(0, it.ends), ..range(it.ends, last).map(row => together(row, 1))) },
+    together(last, count - last + 1),
     ..it.rows.map(cells => cells.map(table-cell.with(it.stacked))).flatten(),
-    table.hline(stroke: 0.7pt),
+    table.hline(stroke: 0.7pt + black),
+    table.cell(colspan: width, align: left, inset: (x: 0pt, top: 0.7em, bottom: 0pt), note(it.notes.join(" "))),
   )
-  note(it.notes.join(" "))
 })
 
 #let shown = (

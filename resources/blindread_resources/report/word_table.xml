@@ -1,5 +1,5 @@
 {# One table of a Word document. Widths are in twentieths of a point, and type in half points. #}
-{% macro cell(text, column, last=false, bold=false, fill=none, heading=false, top=false, span=1) %}
+{% macro cell(text, column, last=false, bold=false, fill=none, keep=false, heading=false, top=false, span=1) %}
 <w:tc>
   <w:tcPr>
     <w:tcW w:type="dxa" w:w="{{ widths[column:column + span] | sum }}"/>
@@ -16,7 +16,7 @@
   <w:p>
     <w:pPr>
       <w:pStyle w:val="TableText"/>
-      {% if short or heading or last %}<w:keepNext/>{% endif %}
+      {% if short or heading or keep %}<w:keepNext/>{% endif %}
       <w:jc w:val="{{ 'center' if span > 1 else 'right' if numeric[column] else 'left' }}"/>
     </w:pPr>
     <w:r>
@@ -45,11 +45,11 @@
     {% endfor %}
   </w:tr>
   {% for cells in table.rows %}
-  {% set last = loop.last %}
+  {% set last, keep = loop.last, loop.index < ends or loop.revindex <= ends %}
   <w:tr>
     <w:trPr><w:cantSplit/></w:trPr>
     {% for one in cells %}
-    {{ cell(words(one), loop.index0, last, one.strong, one.shade and tint(one.shade)[1:]) }}
+    {{ cell(words(one), loop.index0, last, one.strong, one.shade and tint(one.shade)[1:], keep) }}
     {% endfor %}
   </w:tr>
   {% endfor %}

@@ -14,7 +14,7 @@ from blindread.agreement.undisturbed import undisturbed
 from blindread.audit.contenders import contenders
 from blindread.audit.json_form import as_json
 from blindread.audit.models.bench import ABSENT, Bench, Labels, Role
-from blindread.audit.models.drawings import Marks
+from blindread.audit.models.drawings import Overlap
 from blindread.audit.models.measures import Categories, Drawn, Measure, Measurements
 from blindread.audit.outcome import Gap, Outcome, outcome
 from blindread.errors import InputError, suggestion
@@ -161,7 +161,7 @@ def _measure(bench: Bench, metric: str, options: Options) -> Measure:
         raise InputError(f"{quoted(metric)} is no metric. {suggestion(metric, get_args(Metric))}")
     if bench.finding.categories:
         return Categories(bench, options, by_kappa=metric == "kappa")
-    return (Marks if bench.is_drawn else Measurements)(bench, options)
+    return (Overlap if bench.is_drawn else Measurements)(bench, options)
 
 
 def _primary_first(references: list[Labels], primary: str | None) -> list[Labels]:

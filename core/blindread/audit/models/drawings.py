@@ -15,7 +15,7 @@ from blindread.audit.outcome import Gap
 from blindread.study.findings import PointsFinding
 
 
-class Marks(Measure):
+class Overlap(Measure):
     def __init__(self, bench: Bench, options: Options) -> None:
         super().__init__(bench, options)
         self.label = "F1" if isinstance(bench.finding, PointsFinding) else "Dice"

@@ -12,10 +12,9 @@ from blindread.report.audits.cells import DIFFERENCE, SCORE, figure, method
 from blindread.report.content.wording import counted, listed, quoted
 from blindread.report.document import Block, Bullets, Heading, Paragraph, Section
 from blindread.report.plots import Curve, Curves, Figure, Forest, ForestRow, Line, Scatter
-from blindread.report.tables import COUNT, P_VALUE, SHARE, Cell, Format, Table, row
+from blindread.report.tables import COUNT, P_VALUE, SHARE, WHOLE_PERCENT, Cell, Format, Table, row
 
 SIZE = Format(1)
-WHOLE_PERCENT = Format(0, percent=True)
 _LEVELS = {"seed": "Seed", "partition": "Partition", "preprocessing": "Variant"}
 _SCORES = {"f1": "F1", "precision": "Precision", "sensitivity": "Sensitivity"}
 

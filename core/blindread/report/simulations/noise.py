@@ -6,12 +6,10 @@ import numpy as np
 
 from blindread.report.document import Block, Bullets, Heading, Paragraph, Section
 from blindread.report.plots import Curve, Curves, Figure
-from blindread.report.tables import SHARE, Cell, Format, Table, row
+from blindread.report.tables import PRECISE, SHARE, WHOLE_PERCENT, Cell, Format, Table, row
 from blindread.simulation.noise import SIMULATED_CASES, LabelErrors, RandomFlips
 from blindread.simulation.two_by_two import TwoByTwo
 
-PRECISE = Format(3)
-WHOLE_PERCENT = Format(0, percent=True)
 NOT_FROM_AGREEMENT = (
     "The rates come from you, for instance from an audit against an independent standard. "
     "Agreement cannot supply them: readers who share a mistake agree on it."

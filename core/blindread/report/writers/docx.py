@@ -21,6 +21,7 @@ from blindread.report.tables import Cell, Table
 from blindread.report.writers.layout import (
     PAGE_WIDTH_MM,
     column_widths_mm,
+    end_rows,
     is_short,
     is_stacked,
     printable,
@@ -147,6 +148,7 @@ def _table_xml(table: Table) -> str:
         tint=colours.tint,
         numeric=table.numeric,
         short=is_short(table),
+        ends=end_rows(table),
         size=round(2 * type_size_pt(table)),
         widths=[Mm(width).twips for width in column_widths_mm(table)],
     )

@@ -1,5 +1,6 @@
 """What the writers share in fitting text to a page."""
 
+import math
 import re
 
 import numpy as np
@@ -7,7 +8,6 @@ from rich.cells import cell_len
 
 from blindread.agreement.ratings import Floats
 from blindread.report.tables import Cell, Table
-from blindread_resources.locations import RESOURCES
 
 PAGE_WIDTH_MM = 170
 """Between the margins of A4."""
@@ -15,10 +15,6 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _LONGEST_WORD = 26
 _SHORT_LABEL = 10
 _PADDING_MM = 4
-
-
-def template(name: str) -> str:
-    return (RESOURCES / "report" / name).read_text(encoding="utf-8")
 
 
 def printable(text: str) -> str:
@@ -54,15 +50,25 @@ def column_widths_mm(table: Table) -> list[float]:
 
 def is_short(table: Table) -> bool:
     """Whether it is better moved whole to the next page than broken across two."""
+    return len(table.rows) <= 16 and sum(_row_lines(table)) <= 24
+
+
+def end_rows(table: Table) -> int:
+    """How many rows stay together at each end, so that no page has one or two on their own."""
+    lines = _row_lines(table)
+    fit = len(lines) >= 6 and max(sum(lines[:3]), sum(lines[-3:])) <= 20
+    return 3 if fit else 1
+
+
+def _row_lines(table: Table) -> list[int]:
     letters = (np.array(column_widths_mm(table)) - _PADDING_MM) / _letter_mm(table)
-    lines = sum(
+    return [
         max(
-            cell.text.count("\n") + -(-cell_len(cell.text) // max(room, 1))
+            cell.text.count("\n") + math.ceil(cell_len(cell.text) / max(room, 1))
             for cell, room in zip(cells, letters, strict=True)
         )
         for cells in table.rows
-    )
-    return bool(len(table.rows) <= 16 and lines <= 40)
+    ]
 
 
 def _letter_mm(table: Table) -> float:

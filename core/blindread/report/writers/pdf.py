@@ -8,6 +8,7 @@ from blindread.report.plots import Figure
 from blindread.report.tables import Table
 from blindread.report.writers.layout import (
     column_widths_mm,
+    end_rows,
     is_short,
     is_stacked,
     printable,
@@ -61,6 +62,7 @@ def _table(table: Table) -> dict[str, object]:
         "size": type_size_pt(table),
         "stacked": is_stacked(table),
         "short": is_short(table),
+        "ends": end_rows(table),
         "notes": table.notes,
         "rows": [
             [

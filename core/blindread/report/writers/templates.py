@@ -1,11 +1,12 @@
 """The templates of HTML and XML, in which users' text is always escaped."""
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from blindread.report.writers.layout import printable, template
+from blindread.report.writers.layout import printable
+from blindread_resources.locations import RESOURCES
 
 _ENVIRONMENT = Environment(
-    loader=FunctionLoader(template),
+    loader=FileSystemLoader(RESOURCES / "report"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

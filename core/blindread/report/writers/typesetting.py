@@ -1,5 +1,6 @@
 """Runs Typst, offline, on one of our templates. Users' text reaches it as data, never as source."""
 
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,14 +9,15 @@ from typing import Literal
 import typst
 
 from blindread.report.writers.fonts import fonts
-from blindread.report.writers.layout import template
+from blindread_resources.locations import RESOURCES
 
 PRINT_DPI = 300
 
 
 def typeset(name: str, files: Mapping[str, bytes], format: Literal["pdf", "png"]) -> bytes:
     with TemporaryDirectory() as folder:
-        for file, content in {name: template(name).encode(), **files}.items():
+        shutil.copyfile(RESOURCES / "report" / name, Path(folder, name))
+        for file, content in files.items():
             Path(folder, file).write_bytes(content)
         output = typst.compile(Path(folder, name), font_paths=fonts(), format=format, ppi=PRINT_DPI)
     return output[0] if isinstance(output, list) else output

@@ -52,7 +52,7 @@ def _assumed(expected: Expectations) -> Iterator[str]:
     if expected.sd_difference:
         yield f"normal differences with a standard deviation of {expected.sd_difference:.3g}"
     elif expected.other_arm:
-        yield (f"{coefficient} of {first} in the first arm and {other[0]} in the other")
+        yield f"{coefficient} of {first} in the first arm and {other[0]} in the other"
         yield f"a correlation of {expected.arm_likeness:.2f} between a reader's errors in the two"
     else:
         yield f"{coefficient} of {first}"
