@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 from shiboken6 import isValid
 
 from blindread_app.widgets.prompt import Prompt
+from blindread_app.widgets.tasks import Worker
 
 _to_close = []
 
@@ -62,6 +63,16 @@ def every_text(window):
         if (held := part.metaObject().property(index)).typeName() == "QString"
         if (text := part.property(held.name()))
     )
+
+
+def settle(qtbot, window):
+    """Until the work that the window has started is done, and its pages are filled."""
+    from blindread_app.plots.blocks import BlockPage
+
+    def parts():
+        return *window.findChildren(Worker), *window.findChildren(BlockPage)
+
+    qtbot.waitUntil(lambda: not any(part.busy for part in parts()), timeout=30_000)
 
 
 def next_window(qtbot, kind):

@@ -17,13 +17,14 @@ from tests.audit.test_evidence import bags  # noqa: F401
 from tests.audit.test_models import PANEL, calls, draw, long, square
 from tests.audit.test_reliability import benchmark
 from tests.made_studies import order_of, read_all
-from tests.windows import click, every_text, next_window, opened, press
+from tests.windows import click, every_text, next_window, opened, press, settle
 
 
 @pytest.fixture
 def says(qtbot):
     def wait(screen, words):
         qtbot.waitUntil(lambda: words in every_text(screen), timeout=20_000)
+        settle(qtbot, screen)
 
     return wait
 

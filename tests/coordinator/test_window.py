@@ -29,6 +29,7 @@ from tests.windows import (
     next_window,
     opened,
     press,
+    settle,
 )
 
 
@@ -37,6 +38,7 @@ def coordinate(qtbot):
     def at(path, page="Progress"):
         window = opened(qtbot, window_for(path))
         window.go_to(page)
+        settle(qtbot, window)
         return window
 
     yield at
@@ -101,6 +103,17 @@ def test_a_passphrase_guards_the_pages_and_locks_when_a_reader_sits_down(
     until(qtbot, lambda: len(window.page.items.rows) == 3)
 
 
+def test_a_page_that_was_on_its_way_does_not_open_once_the_study_is_locked(
+    make_study, coordinate, qtbot
+):
+    window, opened_pages = coordinate(make_study()), []
+    window.study.with_answers(window, lambda: opened_pages.append("Results"))
+    window.study.as_coordinator(window, lambda: opened_pages.append("Items"))
+    window.study.lock()
+    settle(qtbot, window)
+    assert (opened_pages, window.study.may_look) == ([], False)
+
+
 def test_readers_and_items_come_and_go_mid_study(make_study, slide, coordinate, qtbot, tmp_path):
     window = coordinate(path := make_study(), "People")
     click(window, "Add reader")
@@ -109,6 +122,7 @@ def test_readers_and_items_come_and_go_mid_study(make_study, slide, coordinate, 
     click(window, "Withdraw")
     fill_prompt(qtbot, {"Reason": "On leave."})
     window.go_to("Items")
+    settle(qtbot, window)
     until(qtbot, lambda: window.page.items.rows)
     window.page.search.setText("ITEM 1")
     window.page.items.selectAll()

@@ -16,7 +16,7 @@ from blindread_app.protocol_editor.editor import ProtocolEditor
 from blindread_app.protocol_editor.trial import TrialDialog
 from blindread_app.widgets.prompt import Prompt
 from tests.made_studies import GRADE, read_all, regions
-from tests.windows import answer_file_dialog, click, fill_prompt, next_window, opened, press
+from tests.windows import answer_file_dialog, click, fill_prompt, next_window, opened, press, settle
 
 TEMPLATES = templates()
 UNUSUAL = Protocol(
@@ -197,6 +197,7 @@ def test_the_coordinator_amends_a_running_study_with_a_reason(make_study, slide,
     read_all(path, "ana", ["low"])
     window = opened(qtbot, CoordinatorWindow(path))
     window.go_to("Protocol")
+    settle(qtbot, window)
     qtbot.waitUntil(lambda: hasattr(window.page, "editor") and window.page.editor.isEnabled())
     page = window.page
     assert not page.editor.go_to("Design").field("Rounds").isEnabled()

@@ -45,9 +45,15 @@ def page(qtbot):
     return page
 
 
-def shown(page, block):
-    page.show_blocks([block])
+def fill(page, blocks):
+    page.show_blocks(blocks)
+    while page.busy:
+        QApplication.processEvents()
     QApplication.processEvents()
+
+
+def shown(page, block):
+    fill(page, [block])
     page.grab()
     return cards(page)[0]
 
@@ -173,9 +179,7 @@ def test_a_figure_is_saved_at_300_dpi(page, qtbot, tmp_path):
 
 def test_a_page_that_is_made_again_stays_scrolled_to_its_place(page):
     blocks = [Figure(f"Map {n}", HEAT) for n in range(8)]
-    page.show_blocks(blocks)
-    QApplication.processEvents()
+    fill(page, blocks)
     page.verticalScrollBar().setValue(300)
-    page.show_blocks(blocks)
-    QApplication.processEvents()
+    fill(page, blocks)
     assert page.verticalScrollBar().value() == 300

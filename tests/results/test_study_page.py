@@ -20,7 +20,7 @@ from tests.results.driving import (
     settled,
     words_in,
 )
-from tests.windows import click, opened, press
+from tests.windows import click, opened, press, settle
 
 ANA = ["none", "low", "low", "high"]
 BEN = ["none", "high", "high", NotAssessable("folded")]
@@ -35,6 +35,7 @@ def results_of(qtbot, study):
     window = opened(qtbot, CoordinatorWindow(study))
     window.study.may_look = True
     window.go_to("Results")
+    settle(qtbot, window)
     settled(qtbot, window.page.page)
     return window
 

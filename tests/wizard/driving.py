@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox
 
 from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.window import CoordinatorWindow
-from blindread_app.widgets.tasks import Worker
 from blindread_app.wizard.table_preview import DraftImport
 from blindread_app.wizard.window import NewStudyWindow
 from tests.protocol_editor.test_editor import enter
-from tests.windows import answer_file_dialog, click, next_window, opened
+from tests.windows import answer_file_dialog, click, next_window, opened, settle
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PASSPHRASE = "a long walk"
@@ -26,8 +25,7 @@ class Coordinator:
         return self.window.status.text()
 
     def wait(self):
-        workers = self.window.findChildren
-        self.qtbot.waitUntil(lambda: not any(w.busy for w in workers(Worker)), timeout=30_000)
+        settle(self.qtbot, self.window)
 
     def drop(self, *paths):
         data = QMimeData()
@@ -42,12 +40,17 @@ class Coordinator:
         buttons = self.window.findChildren(QAbstractButton)
         [found] = [each for each in buttons if each.isVisible() and each.text().startswith(words)]
         QTest.mouseClick(found, LEFT, pos=QPoint(8, found.height() // 2))
+        self.wait()
+
+    def click(self, words):
+        click(self.window, words)
+        self.wait()
 
     def go_to(self, title):
         for _ in range(7):
-            if self.window.step.title != title:
-                click(self.window, "Next")
-        assert self.window.step.title == title, self.status
+            if self.window.step_title != title:
+                self.click("Next")
+        assert self.window.step_title == title, self.status
 
     def take_table(self, button, path):
         click(self.window, button)
@@ -85,7 +88,7 @@ class Coordinator:
     def create(self, path):
         """Returns the readers' codes."""
         self.go_to("Create")
-        for field in self.window.last.passphrase, self.window.last.again:
+        for field in self.window.creation.passphrase, self.window.creation.again:
             field.clear()
             QTest.keyClicks(field, PASSPHRASE)
         click(self.window, "Create study")

@@ -92,7 +92,7 @@ def test_a_measurement_waits_for_a_pixel_size(qtbot, tmp_path):
     coordinator.go_to("Patients")
     coordinator.choose("Each slide")
     coordinator.use_template("rtefact")
-    click(coordinator.window, "Next")
+    coordinator.click("Next")
     assert "plain.tif states no believable pixel size" in coordinator.status
 
 
@@ -101,8 +101,8 @@ def test_skipping_ahead_stops_at_the_first_step_that_is_not_complete(qtbot, fold
     coordinator.drop(folder)
     [steps] = [w for w in coordinator.window.findChildren(QListWidget) if w.count() == 7]
     steps.setCurrentRow(6)
-    qtbot.waitUntil(lambda: steps.currentRow() == 1)
-    assert coordinator.status.startswith("No patient yet for 3 slides")
+    qtbot.waitUntil(lambda: coordinator.status.startswith("No patient yet for 3 slides"))
+    assert steps.currentRow() == 1
 
 
 def test_regions_are_drawn_chosen_and_removed_with_the_mouse(coordinator):
@@ -141,8 +141,8 @@ def test_a_mark_stays_with_its_region_and_a_rejected_sample_goes_on_record(coord
     coordinator.use_template("stromal TILs")
     coordinator.go_to("Training")
     coordinator.train_on(1, "Practice", {"evaluable": "no"})
-    click(window, "Back")
-    click(window, "Back")
+    coordinator.click("Back")
+    coordinator.click("Back")
     pane.regions.selectRow(0)
     click(window, "Remove region")
     coordinator.create(path := tmp_path / "s.blindread")
@@ -267,15 +267,15 @@ def test_a_key_that_nobody_could_match_is_refused(coordinator, key, words):
     coordinator.use_template("stromal TILs")
     coordinator.go_to("Training")
     coordinator.train_on(0, "The test", key)
-    click(coordinator.window, "Next")
-    assert coordinator.window.step.title == "Training"
+    coordinator.click("Next")
+    assert coordinator.window.step_title == "Training"
     assert words in coordinator.status
 
 
 def test_a_finding_that_nobody_wrote_is_not_asked(coordinator):
     coordinator.go_to("Protocol")
     enter(coordinator.window.protocol.editor, "Study", {"Readers": "ana"})
-    click(coordinator.window, "Next")
+    coordinator.click("Next")
     assert "Say what readers are asked" in coordinator.status
 
 
@@ -283,7 +283,7 @@ def test_a_key_that_lost_its_finding_is_pointed_out(coordinator):
     coordinator.use_template("stromal TILs")
     coordinator.go_to("Training")
     coordinator.train_on(0, "The test", {"evaluable": "yes", "stromal TILs": "30"})
-    click(coordinator.window, "Back")
+    coordinator.click("Back")
     enter(coordinator.window.protocol.editor, "Findings", {"Name": "scorable"})
     coordinator.go_to("Create")
     assert 'answers to "evaluable" are not marked' in every_text(coordinator.window)
@@ -294,7 +294,7 @@ def test_the_passphrase_is_asked_for_by_default_and_twice(coordinator):
     coordinator.go_to("Create")
     click(coordinator.window, "Create study")
     assert "at least 8" in coordinator.status
-    QTest.keyClicks(coordinator.window.last.passphrase, "long enough")
+    QTest.keyClicks(coordinator.window.creation.passphrase, "long enough")
     click(coordinator.window, "Create study")
     assert "differ" in coordinator.status
 

@@ -24,7 +24,7 @@ from blindread_app.audit.screen import AuditScreen, Choice
 from blindread_app.coordinator.gate import ask_at_the_gate
 from blindread_app.plots.pick import Pick
 from blindread_app.simulator.controls import NumberBox, fields
-from blindread_app.widgets.file_dialogs import STUDIES, TABLES, ask_to_open
+from blindread_app.widgets.file_dialogs import PROTOCOLS, STUDIES, TABLES, ask_to_open
 from blindread_app.widgets.layout import column, holder
 from blindread_app.widgets.text import button, restyle
 
@@ -64,7 +64,7 @@ class ModelsScreen(AuditScreen):
         self.add = button("Add models' outputs…", self._ask_for_outputs, primary=True)
         self._for_tables = holder(
             column(
-                button("Use a protocol…", lambda: self._ask_for("protocol", "Protocols (*.toml)")),
+                button("Use a protocol…", lambda: self._ask_for("protocol", PROTOCOLS)),
                 button("Add a reference…", lambda: self._ask_for("truth", TABLES)),
             )
         )

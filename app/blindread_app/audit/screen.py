@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from blindread.audit.saved import replay_audit
@@ -13,7 +12,7 @@ from blindread.report.audits.writing import Audit, audit_sections, write_audit
 from blindread.report.document import Section
 from blindread_app.plots.blocks import BlockPage, Showable
 from blindread_app.results.report_dialog import REPORTS, open_report
-from blindread_app.widgets.file_dialogs import ask_to_open, ask_to_save
+from blindread_app.widgets.file_dialogs import ask_to_open, ask_to_save, demo_folder
 from blindread_app.widgets.layout import GAP, PAGE, STRETCH, WIDE, Part, column, row, scrolling
 from blindread_app.widgets.tasks import Worker, run_with_progress
 from blindread_app.widgets.text import button, label
@@ -27,10 +26,7 @@ class AuditScreen(QWidget):
     def __init__(self, question: str, how_to_start: str, demo: Path | None) -> None:
         """`demo` is the folder for the example's files."""
         super().__init__()
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
-        self.demo = demo or Path(documents) / "Blindread demo"
+        self.demo = demo or demo_folder()
         self.audit: Audit | None = None
         self.source = Path()
         self.page, self.file = BlockPage(), label(role="quiet")

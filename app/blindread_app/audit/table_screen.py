@@ -14,7 +14,7 @@ from blindread.exchange.predictions_table import Predictions
 from blindread.progress import Progress
 from blindread.workflow.audit_examples import EXAMPLES
 from blindread_app.audit.screen import AuditScreen, Choice
-from blindread_app.widgets.file_dialogs import TABLES, ask_to_open, ask_to_save
+from blindread_app.widgets.file_dialogs import CSV, TABLES, ask_to_open, ask_to_save
 from blindread_app.widgets.layout import column, holder
 from blindread_app.widgets.text import button, restyle
 
@@ -64,7 +64,7 @@ class TableScreen(AuditScreen, Generic[Data]):
         def write(path: Path) -> None:
             self.load(doing, lambda p: write_frame(path, make(p)), lambda _: self.open_table(path))
 
-        ask_to_save(self, "Keep the table as", proposal, "Table (*.csv)", write)
+        ask_to_save(self, "Keep the table as", proposal, CSV, write)
 
     def take(self, path: Path, data: Data) -> None:
         self.forget()

@@ -8,13 +8,14 @@ from blindread_app.audit.charter_screen import CharterScreen
 from blindread_app.audit.models_screen import ModelsScreen
 from blindread_app.audit.reliability_screen import ReliabilityScreen
 from blindread_app.coordinator.open_study import OpenStudy
+from blindread_app.widgets.layout import give_usual_size
 
 
 class AuditWindow(QTabWidget):
     def __init__(self, study: Path | None = None) -> None:
         super().__init__(documentMode=True)
         self.setWindowTitle("Audit models")
-        self.resize(1340, 720)
+        give_usual_size(self)
         demo = study.parent if study and study.name == "demo.blindread" else None
         self.models = ModelsScreen(demo, study)
         self.reliability, self.charter = ReliabilityScreen(demo), CharterScreen(demo)

@@ -47,10 +47,10 @@ class ConflictsDialog(QDialog):
             self.accept()
 
     def _keep(self) -> None:
-        if (place := self.versions.currentIndex().row()) < 0:
+        if not self.versions.chosen:
             self._status.complain("Select a version first.")
             return
-        conflict, version, _ = self.versions.rows[place]
+        conflict, version, _ = self.versions.chosen
         path, reason = self._study.path, self.reason.text()
         which = None if self._for_all.isChecked() else conflict.alias
         self._status.say("")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from blindread.progress import Progress
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.results.report_dialog import ReportDialog
-from blindread_app.widgets.file_dialogs import ask_to_save
+from blindread_app.widgets.file_dialogs import CSV, ask_to_save
 from blindread_app.widgets.messages import tell
 from blindread_app.widgets.tasks import run_with_progress
 
@@ -27,6 +27,4 @@ def save_readings(parent: QWidget, study: OpenStudy) -> None:
         run_with_progress(parent, "Writing the readings", work, partial(tell, parent, "Saved."))
 
     proposal = study.path.with_name(f"{study.path.stem} readings.csv")
-    study.with_answers(
-        parent, lambda: ask_to_save(parent, "Export readings", proposal, "Table (*.csv)", write)
-    )
+    study.with_answers(parent, lambda: ask_to_save(parent, "Export readings", proposal, CSV, write))

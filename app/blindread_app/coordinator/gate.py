@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from blindread.errors import BlindreadError, InputError
+from blindread.errors import InputError
 from blindread.workflow.access import unlock
 from blindread.workflow.overview import before_looking, unblind
-from blindread_app.widgets.messages import tell
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field
+from blindread_app.widgets.tasks import Worker, run_with_progress
 
 NO_READER = "not a reader with items left"
 WARNING = (
@@ -20,15 +20,21 @@ WARNING = (
 
 def ask_at_the_gate(
     parent: QWidget, path: Path, then: Callable[[], object], *, looking: bool
-) -> None:
+) -> Worker:
     """It asks nothing where there is nothing to ask."""
-    try:
-        readers, is_locked = before_looking(path)
-    except BlindreadError as error:
-        tell(parent, "The study cannot be opened.", str(error))
-        return
+    return run_with_progress(
+        parent,
+        "Opening the study",
+        lambda _: before_looking(path),
+        lambda found: _ask(parent, path, then, found[0] if looking else [], found[1]),
+    )
+
+
+def _ask(
+    parent: QWidget, path: Path, then: Callable[[], object], readers: list[str], is_locked: bool
+) -> None:
     fields: dict[str, Field] = {"Passphrase": secret_field()} if is_locked else {}
-    if warn := looking and bool(readers):
+    if readers:
         fields["I am"] = name_field([NO_READER, *readers])
 
     def enter(given: dict[str, str]) -> None:
@@ -41,7 +47,7 @@ def ask_at_the_gate(
 
     if not fields:
         then()
-    elif warn:
+    elif readers:
         Prompt(parent, "Look at answers?", WARNING, fields, "Look", enter, lambda _: then()).open()
     else:
         Prompt(parent, "For the coordinator", "", fields, "Unlock", enter, lambda _: then()).open()

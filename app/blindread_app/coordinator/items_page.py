@@ -9,12 +9,12 @@ from blindread.study.form import typed_number
 from blindread.workflow import changes, material
 from blindread.workflow.overview import protocol_of
 from blindread_app.coordinator.open_study import OpenStudy
-from blindread_app.widgets.file_dialogs import ask_for_folder, ask_to_save
+from blindread_app.widgets.file_dialogs import CSV, ask_for_folder, ask_to_save
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.prompt import Field, Prompt, name_field
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
-from blindread_app.widgets.tasks import Worker, run_with_progress
+from blindread_app.widgets.tasks import Worker, import_then, run_with_progress
 from blindread_app.widgets.text import button, counted, label
 
 EVERY_SLIDE = "all that have none"
@@ -84,13 +84,11 @@ class ItemsPage(QWidget):
         self._refresh()
 
     def _add(self) -> None:
-        from blindread_app.importing.items import ItemsImport
-
-        ItemsImport.ask(self, self._path, self._done)
+        name = "blindread_app.importing.items:ItemsImport"
+        import_then(self, name, lambda dialog: dialog.ask(self, self._path, self._done))
 
     def _ask_to_withdraw(self) -> None:
-        chosen = self.items.selectionModel().selectedRows()
-        if not (names := list(dict.fromkeys(self.items.rows[each.row()].item for each in chosen))):
+        if not (names := list(dict.fromkeys(each.item for each in self.items.selected))):
             self.status.complain("Select the items to withdraw first.")
             return
         path, what = self._path, counted(len(names), "item")
@@ -126,7 +124,7 @@ class ItemsPage(QWidget):
             )
 
         proposal = self._path.with_name(f"{self._path.stem} items.csv")
-        ask_to_save(self, "Export items", proposal, "Table (*.csv)", write)
+        ask_to_save(self, "Export items", proposal, CSV, write)
 
     def _save_glass_labels(self) -> None:
         def write(output: Path) -> None:
@@ -136,6 +134,4 @@ class ItemsPage(QWidget):
                     f"Saved {output}. Cover each slide's own label with its new one.", "good"
                 )
 
-        ask_to_save(
-            self, "Glass labels", self._path.with_name("glass labels.csv"), "Table (*.csv)", write
-        )
+        ask_to_save(self, "Glass labels", self._path.with_name("glass labels.csv"), CSV, write)

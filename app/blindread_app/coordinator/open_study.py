@@ -21,6 +21,7 @@ class OpenStudy(QObject):
     changed = Signal()
     """The file was written to, here or by someone who is reading."""
     locked = Signal()
+    _moved_on = Signal()
 
     def __init__(self, path: Path, parent: QWidget) -> None:
         super().__init__(parent)
@@ -47,14 +48,15 @@ class OpenStudy(QObject):
         if self.may_look:
             then()
         else:
-            ask_at_the_gate(parent, self.path, allow, looking=True)
+            self._ask(parent, allow, looking=True)
 
     def as_coordinator(self, parent: QWidget, then: Callable[[], object]) -> None:
         """Before any change to the study, and anything that shows its identifiers."""
-        ask_at_the_gate(parent, self.path, then, looking=False)
+        self._ask(parent, then, looking=False)
 
     def lock(self) -> None:
         """When someone else sits down at this computer."""
+        self._moved_on.emit()
         lock_all()
         self.may_look = False
         self.locked.emit()
@@ -63,6 +65,11 @@ class OpenStudy(QObject):
         if (stamp := self._file_stamp()) != self._stamp:
             self._stamp = stamp
             self.changed.emit()
+
+    def _ask(self, parent: QWidget, then: Callable[[], object], *, looking: bool) -> None:
+        """An answer from the gate counts only until the study is locked, or it is asked again."""
+        self._moved_on.emit()
+        self._moved_on.connect(ask_at_the_gate(parent, self.path, then, looking=looking).cancel)
 
     def _back_up(self) -> None:
         def work(_: Progress, path: Path = self.path) -> None:

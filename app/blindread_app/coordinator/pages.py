@@ -1,6 +1,6 @@
-"""The coordinator's pages. Each is imported and made when it is first shown.
+"""The coordinator's pages after Progress. Each is imported and made when it is first shown.
 
-The first is open to anyone. The others ask for the passphrase, if the study has one.
+They ask for the passphrase, if the study has one.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ class Page:
 
 
 PAGES = (
-    Page("Progress", "blindread_app.coordinator.progress_page:ProgressPage"),
     Page("People", "blindread_app.coordinator.people_page:PeoplePage"),
     Page("Items", "blindread_app.coordinator.items_page:ItemsPage"),
     Page("Protocol", "blindread_app.coordinator.protocol_page:ProtocolPage"),

@@ -54,9 +54,7 @@ class PeoplePage(QWidget):
 
     @property
     def _chosen(self) -> tuple[str, str, str]:
-        place = self.people.currentIndex().row()
-        name, role, state = self.people.rows[place] if place >= 0 else ("", "", "")
-        return name, role, state
+        return self.people.chosen or ("", "", "")
 
     def _refresh(self) -> None:
         path = self._path

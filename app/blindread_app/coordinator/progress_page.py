@@ -1,18 +1,18 @@
 """How far each reader has come, and the way to each next step. It shows no answer."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from blindread.workflow.overview import PROBLEM_COLUMNS, READER_COLUMNS, Overview, overview
-from blindread_app.adjudication.entrance import adjudication_entrance
 from blindread_app.application import show
 from blindread_app.coordinator.exports import save_readings, save_report
 from blindread_app.coordinator.open_study import OpenStudy
-from blindread_app.reading.entrance import reading_entrance
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
-from blindread_app.widgets.tasks import Worker
+from blindread_app.widgets.tasks import Worker, import_then
 from blindread_app.widgets.text import button, counted, label, restyle, without_mnemonics
 
 SYNTHETIC = (
@@ -111,8 +111,7 @@ class ProgressPage(QWidget):
 
     @property
     def _reader(self) -> str | None:
-        place = self.readers.currentIndex().row()
-        return str(self.readers.rows[place][0]) if place >= 0 else None
+        return self.readers.chosen[0] if self.readers.chosen else None
 
     def _offer_to_read(self) -> None:
         name = self.fontMetrics().elidedText(self._reader or "…", Qt.TextElideMode.ElideRight, 180)
@@ -120,14 +119,18 @@ class ProgressPage(QWidget):
         self.read_button.setEnabled(self._reader is not None)
 
     def _read(self) -> None:
-        self._study.lock()
-        with self._status.catching():
-            show(reading_entrance(self._study.path, self._reader))
+        self._hand_over("blindread_app.reading.entrance:reading_entrance", self._reader)
 
     def _adjudicate(self) -> None:
-        self._study.lock()
-        with self._status.catching():
-            show(adjudication_entrance(self._study.path))
+        self._hand_over("blindread_app.adjudication.entrance:adjudication_entrance")
+
+    def _hand_over(self, entrance: str, *who: str | None) -> None:
+        def enter(make: Callable[..., QWidget]) -> None:
+            self._study.lock()
+            with self._status.catching():
+                show(make(self._study.path, *who))
+
+        import_then(self, entrance, enter)
 
 
 def _step(heading: str, words: str, *buttons: QPushButton) -> QFrame:

@@ -14,7 +14,7 @@ from blindread.workflow.references import References
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.importing.reference import ReferenceImport
 from blindread_app.plots.blocks import BlockPage
-from blindread_app.widgets.file_dialogs import ask_for_folder, ask_to_save
+from blindread_app.widgets.file_dialogs import CSV, ask_for_folder, ask_to_save
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.tasks import Worker, run_with_progress
@@ -98,7 +98,7 @@ class ReferencePage(QWidget):
 
     def _ask_for_table(self) -> None:
         proposal = self._path.with_name(f"{self._path.stem} reference.csv")
-        ask_to_save(self, "Export the reference", proposal, "Table (*.csv)", self.export_table)
+        ask_to_save(self, "Export the reference", proposal, CSV, self.export_table)
 
     def export_table(self, output: Path) -> None:
         if found := self._found:

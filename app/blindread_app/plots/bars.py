@@ -16,7 +16,9 @@ from blindread_app.theme import colours
 
 class BarChart(RowChart):
     def __init__(self, plot: Bars) -> None:
-        super().__init__(plot.rows, 1.7 if len(plot.rows) <= 10 else 1.2, plot.x_label)
+        super().__init__(
+            plot.rows, 1.7 if len(plot.rows) <= 10 else 1.2, plot.x_label, format=plot.format
+        )
         self._plot, self._ends = plot, np.cumsum(plot.values, axis=1)
         self.shape = len(plot.rows), len(plot.series)
         several = len(plot.series) > 1
@@ -24,11 +26,10 @@ class BarChart(RowChart):
         middles = np.arange(len(plot.rows)) + 0.5
         for ends, sizes, ink in zip(self._ends.T, plot.values.T, ramp, strict=True):
             style = {"height": 0.8, "brush": ink, "pen": colours().surface}
-            self.addItem(pg.BarGraphItem(x0=ends - sizes, x1=ends, y=middles, **style))
+            self.box.addItem(pg.BarGraphItem(x0=ends - sizes, x1=ends, y=middles, **style))
         self.key = list(map(inks.swatch, plot.series, ramp)) if several else []
         longest = float(self._ends.max(initial=0)) or 1
         self.span(0, 1.002 * longest)  # Or the last tick would fall off the end.
-        self.show_axis("bottom", plot.x_label, plot.format)
         self.axis.setStyle(hideOverlappingLabels=False)
         if not (plot.format.decimals or plot.format.percent) and longest < 10:
             self.axis.setTickSpacing(1, 1)

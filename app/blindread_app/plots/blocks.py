@@ -1,8 +1,9 @@
 """A widget for each block of a document, and a page of them."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QDeadlineTimer, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QScrollArea, QWidget
 
@@ -10,49 +11,103 @@ from blindread.report.document import Block, Bullets, Gallery, Heading, Paragrap
 from blindread.report.plots import Figure
 from blindread.report.tables import Table
 from blindread_app.plots.cards import Card, FigureView, TableView, selectable
+from blindread_app.plots.chart import Mark
 from blindread_app.plots.pick import Pick
 from blindread_app.theme import colours
 from blindread_app.widgets.layout import GAP, STRETCH, TIGHT, WIDE, column, empty, holder, row
 from blindread_app.widgets.text import as_html
 
 Showable = Block | Section | QWidget | None
+_TURN_MS = 10
 
 
-class BlockList(QWidget):
-    """Blocks one beneath the other. Widgets may stand among them, and None is passed over."""
+class BlockPage(QScrollArea):
+    """Blocks one beneath the other. Widgets may stand among them, and None is passed over.
+
+    It is filled over several turns of the event loop, since a figure takes longer than a frame.
+    """
 
     picked = Signal(Pick)
+    filled = Signal()
 
-    def __init__(self, blocks: Iterable[Showable] = (), margin: int = 0) -> None:
-        super().__init__()
+    def __init__(self, margin: int = WIDE) -> None:
+        super().__init__(widgetResizable=True)
+        self._colours = colours()
         self._column = column(gap=12, margin=margin)
         self._cards: list[Card] = []
-        self.setLayout(self._column)
-        self.show_blocks(blocks)
+        self._waiting: deque[Block | QWidget] = deque()
+        self._filling = QTimer(self, singleShot=True, interval=0)
+        self._filling.timeout.connect(self._fill)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setWidget(holder(self._column))
+        self.show_blocks(())
 
-    def show_blocks(self, blocks: Iterable[Showable]) -> None:
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting)
+
+    def show_blocks(self, blocks: Iterable[Showable], *, from_top: bool = False) -> None:
         """In place of what was there. A widget that is given again is kept."""
         self._blocks, self._colours = list(blocks), colours()
-        focused = next(
-            (card for card in self._cards if card.marked and card.marked.hasFocus()), None
-        )
+        # An earlier page that never got as far as the place and the mark hands them on.
+        if from_top or self.viewport().updatesEnabled():
+            self._place = 0 if from_top else self.verticalScrollBar().value()
+        if not self.busy:
+            self._marked: tuple[str, Mark] | None = None
+        for card in self._cards:
+            if card.marked and card.marked.hasFocus():
+                self._marked = card.block.title, card.marked.mark or (0, 0)
+        if self.isAncestorOf(self.window().focusWidget()):
+            self.setFocus()
+        # What was there stays in view until enough has come to take its place.
+        self.viewport().setUpdatesEnabled(False)
         for kept in self._blocks:
             if isinstance(kept, QWidget):
                 self._column.removeWidget(kept)
         empty(self._column)
-        self._cards = []
-        for block in self._blocks:
-            self._add(block)
         self._column.addStretch(1)
-        if focused:
-            self._resume(focused)
+        self._cards, self._waiting = [], deque(_flattened(self._blocks))
+        self._fill()
 
-    def _resume(self, earlier: Card) -> None:
-        """The keyboard stays where it was, in the card that has taken this one's place."""
-        for card in self._cards:
-            if card.block.title == earlier.block.title and card.marked and earlier.marked:
-                card.marked.setFocus()
-                card.marked.put_mark(earlier.marked.mark or (0, 0))
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self._colours is not colours():
+            self.show_blocks(self._blocks)
+
+    def _fill(self) -> None:
+        turn = QDeadlineTimer(_TURN_MS)
+        self._column.setEnabled(False)  # Or each widget that is shown would lay out all the others.
+        while self._waiting:
+            self._add(self._waiting.popleft())
+            if turn.hasExpired():
+                break
+        self._column.setEnabled(True)
+        self._column.invalidate()
+        QApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))
+        if not self.viewport().updatesEnabled():
+            bar = self.verticalScrollBar()
+            bar.setValue(self._place)
+            self.viewport().setUpdatesEnabled(bar.maximum() > self._place or not self._waiting)
+        if self._waiting:
+            self._filling.start()
+        else:
+            self._filling.stop()
+            self.filled.emit()
+
+    def _add(self, block: Block | QWidget) -> None:
+        widget = block if isinstance(block, QWidget) else block_widget(block)
+        self._column.insertWidget(self._column.count() - 1, widget)
+        widget.show()
+        if isinstance(widget, Card):
+            self._cards.append(widget)
+            widget.picked.connect(self._hand_on, Qt.ConnectionType.UniqueConnection)
+            self._resume_in(widget)
+
+    def _resume_in(self, card: Card) -> None:
+        """The keyboard goes on where it was, in the card that has taken that one's place."""
+        if self._marked and card.marked and card.block.title == self._marked[0]:
+            card.marked.setFocus()
+            card.marked.put_mark(self._marked[1])
 
     def _hand_on(self, pick: Pick) -> None:
         for card in self._cards:
@@ -60,42 +115,13 @@ class BlockList(QWidget):
                 card.marked.unchoose()
         self.picked.emit(pick)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self._colours is not colours():
-            self.show_blocks(self._blocks)
 
-    def _add(self, block: Showable) -> None:
+def _flattened(blocks: Iterable[Showable]) -> Iterator[Block | QWidget]:
+    for block in blocks:
         if isinstance(block, Section):
-            for part in Heading(block.title), *block.blocks:
-                self._add(part)
+            yield from _flattened([Heading(block.title), *block.blocks])
         elif block is not None:
-            widget = block if isinstance(block, QWidget) else block_widget(block)
-            if isinstance(widget, Card):
-                self._cards.append(widget)
-                widget.picked.connect(self._hand_on, Qt.ConnectionType.UniqueConnection)
-            self._column.addWidget(widget)
-            widget.show()
-
-
-class BlockPage(QScrollArea):
-    """A `BlockList` that scrolls, and follows the keyboard's focus."""
-
-    picked = Signal(Pick)
-
-    def __init__(self, blocks: Iterable[Showable] = (), margin: int = WIDE) -> None:
-        super().__init__()
-        self._list = BlockList(blocks, margin)
-        self._list.picked.connect(self.picked)
-        self.setWidgetResizable(True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setWidget(self._list)
-
-    def show_blocks(self, blocks: Iterable[Showable], *, from_top: bool = False) -> None:
-        place = 0 if from_top else self.verticalScrollBar().value()
-        self._list.show_blocks(blocks)
-        QApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))
-        self.verticalScrollBar().setValue(place)
+            yield block
 
 
 def block_widget(block: Block) -> QWidget:

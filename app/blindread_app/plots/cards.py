@@ -55,7 +55,7 @@ class Card(QFrame):
         self.setProperty("role", "card")
         content.setAccessibleName(block.title)
         title = selectable(block.title, "strong")
-        action.setStyleSheet("padding: 2px 8px")
+        action.setProperty("role", "small")
         small_print = (selectable(note, "quiet") for note in notes if note)
         parts = row(title, action, grow=title), above, content, *small_print
         self.setLayout(column(*(part for part in parts if part is not None), margin=12))

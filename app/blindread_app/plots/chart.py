@@ -22,10 +22,11 @@ _STEPS: dict[int, Mark] = {
     Key.Key_Left: (0, -1),
     Key.Key_Right: (0, 1),
 }
+_AXIS_PLACES = {"left": (0, 0), "bottom": (1, 1)}
 _ZOOMS: dict[int, float] = {Key.Key_Plus: 0.5, Key.Key_Equal: 0.5, Key.Key_Minus: 2}
 
 
-class Chart(pg.PlotWidget):  # type: ignore[misc]
+class Chart(pg.GraphicsView):  # type: ignore[misc]
     """A subclass draws its plot, sets `shape`, and says where its marks are and what they mean."""
 
     picked = Signal(str, object, int, int)
@@ -34,19 +35,21 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
     """Along x and along y. A chart that zooms also lets a dragged frame choose items."""
 
     def __init__(self, height: float) -> None:
-        super().__init__(background=colours().surface, enableMenu=False)
+        # Not a PlotWidget, which spends most of its time on menus and axes that are never shown.
+        super().__init__(background=colours().surface)
         self.shape = 0, 0
         self.key: list[str] = []
-        self.box = self.plotItem.vb
+        self.box, self.grid = pg.ViewBox(enableMenu=False), pg.GraphicsLayout()
+        self.axes: dict[str, pg.AxisItem] = {}
+        self.grid.setSpacing(0)
+        self.grid.addItem(self.box, 0, 1)
+        self.setCentralItem(self.grid)
         self.mark: Mark | None = None
         self._chosen: Mark | None = None
         self._pressed: QPointF | None = None
         self._frame: QRectF | None = None
         self.setFixedHeight(round(height))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.plotItem.hideButtons()
-        for side in "left", "bottom":
-            self.plotItem.hideAxis(side)
 
     def mark_at(self, pixel: QPointF) -> Mark | None:
         return None
@@ -68,11 +71,10 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         """In pixels, and free to use the margins."""
 
     def show_axis(self, side: str, name: str, format: Format | None = None) -> pg.AxisItem:
-        self.plotItem.showAxis(side)
-        axis = self.plotItem.getAxis(side)
+        self.axes[side] = axis = pg.AxisItem(side, colours().line, colours().quiet)
+        axis.linkToView(self.box)
+        self.grid.addItem(axis, *_AXIS_PLACES[side])
         axis.enableAutoSIPrefix(False)
-        axis.setPen(colours().line)
-        axis.setTextPen(colours().quiet)
         axis.setLabel(as_html(name), color=colours().text)
         axis.setStyle(maxTickLevel=0, tickLength=4)
         axis.setTickDensity(1.6)

@@ -30,7 +30,8 @@ class ForestChart(RowChart):
         self._open_row: Callable[[int], object] | None = None
         names = [row.label for row in plot.rows]
         top = metrics().height() * (2 if any(" " in name for name in plot.beside) else 1) + 4
-        super().__init__(names, 1.7 if len(names) <= 12 else 1.3, plot.x_label, top)
+        format = plot.rows[0].estimate.format if names else None
+        super().__init__(names, 1.7 if len(names) <= 12 else 1.3, plot.x_label, top, format)
         self._widths = tuple(
             width_of([*heading.split(), *(c.text for r in self._cells for c in r[n : n + 1])]) + 4
             for n, heading in enumerate(self._headings, 1)
@@ -38,7 +39,6 @@ class ForestChart(RowChart):
         self._names_width = self.left
         self.shape = len(names), len(self._headings) + 1
         self.setMinimumWidth(sum(self._widths) + _NARROWEST_PLOT + min(self.left, 90))
-        self.show_axis("bottom", plot.x_label, plot.rows[0].estimate.format if names else None)
         marks: list[object] = [
             plot.reference,
             *(plot.span or ()),

@@ -25,7 +25,7 @@ class Grid(RowChart):
     def fill(self, pixels: NDArray[np.uint8]) -> None:
         self.shape = pixels.shape[0], pixels.shape[1]
         if pixels.size:
-            self.addItem(pg.ImageItem(pixels, axisOrder="row-major", levels=None))
+            self.box.addItem(pg.ImageItem(pixels, axisOrder="row-major", levels=None))
         self.span(0, max(self.shape[1], 1))
 
     def mark_at(self, pixel: QPointF) -> Mark | None:

@@ -31,7 +31,7 @@ class PointChart(Chart):
     def __init__(self, x: Floats, y: Floats) -> None:
         super().__init__(21 * metrics().height())
         self.xs, self.ys, self.shape = x, y, (1, len(x))
-        self.plotItem.layout.setContentsMargins(2, 8, 20, 2)
+        self.grid.setContentsMargins(2, 8, 20, 2)
 
     def add_lines(self, lines: Sequence[Line]) -> None:
         ends = np.array(self.box.viewRange()[0])
@@ -42,18 +42,18 @@ class PointChart(Chart):
                 self.shade(ends, np.full(2, line.band[0]), np.full(2, line.band[1]), ink)
             pen = self.pen(ink, 1.4, style)
             heights = line.intercept + line.slope * ends
-            self.addItem(pg.PlotCurveItem(ends, heights, pen=pen, antialias=True))
+            self.box.addItem(pg.PlotCurveItem(ends, heights, pen=pen, antialias=True))
             self.key.append(inks.swatch(line.label, ink, sign))
 
     def shade(self, x: Floats, low: Floats, high: Floats, ink: str) -> None:
         known = np.isfinite(low) & np.isfinite(high)
         edges = (pg.PlotCurveItem(x[known], y[known]) for y in (low, high))
-        self.addItem(pg.FillBetweenItem(*edges, brush=_faint(ink, 0.12)))
+        self.box.addItem(pg.FillBetweenItem(*edges, brush=_faint(ink, 0.12)))
 
     def frame(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         self.fix_range(x, y)
         numbers = width_of([f"{end:,.0f}.00" for end in y])
-        self.plotItem.getAxis("left").setWidth(numbers + metrics().height() + 6)
+        self.axes["left"].setWidth(numbers + metrics().height() + 6)
 
     def mark_at(self, pixel: QPointF) -> Mark | None:
         here, (across, down) = self.to_plot(pixel), self.box.viewPixelSize()
@@ -82,7 +82,7 @@ class ScatterChart(PointChart):
         size, opacity = (8, 0.65) if len(order) <= 300 else (5, 0.45)
         brush = _faint(colours().accent, opacity)
         self._dots = pg.ScatterPlotItem(size=size, pen=None, brush=brush, antialias=True)
-        self.addItem(self._dots)
+        self.box.addItem(self._dots)
         self.add_lines(plot.lines)
         self.box.sigRangeChanged.connect(self._place_dots)
         self._place_dots()
@@ -135,10 +135,10 @@ class CurveChart(PointChart):
                 self.shade(curve.x, *curve.band, ink)
             pen = self.pen(ink, 2)
             line = pg.PlotCurveItem(curve.x, curve.y, pen=pen, connect="finite", antialias=True)
-            self.addItem(line)
+            self.box.addItem(line)
             if len(curve.x) <= 30:
                 dots = np.array([curve.x, curve.y])[:, np.isfinite(curve.x + curve.y)]
-                self.addItem(pg.ScatterPlotItem(*dots, size=7, pen=None, brush=ink))
+                self.box.addItem(pg.ScatterPlotItem(*dots, size=7, pen=None, brush=ink))
             self.key.append(inks.swatch(curve.label, ink, "━━"))
         self.add_lines(plot.lines)
 

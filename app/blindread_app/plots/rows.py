@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication
 
+from blindread.report.tables import Format
 from blindread_app.plots.chart import Chart
 
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -35,7 +36,12 @@ class RowChart(Chart):
     """Row n lies between y = n and y = n + 1, from the top down."""
 
     def __init__(
-        self, names: Sequence[str], lines: float, x_label: str | None, top: int = 2, right: int = 20
+        self,
+        names: Sequence[str],
+        lines: float,
+        x_label: str | None,
+        top: int = 2,
+        format: Format | None = None,
     ) -> None:
         """`lines` is a row's height in lines of text."""
         line, count = metrics().height(), max(len(names), 1)
@@ -43,14 +49,14 @@ class RowChart(Chart):
         super().__init__(top + step * count + foot)
         self.names, self.step, self.top, self.left = names, step, top, width_of(names)
         self.box.invertY()
-        self.set_margins(self.left, right)
+        self.set_margins(self.left, 20)
         if x_label is not None:
-            self.axis = self.show_axis("bottom", x_label)
+            self.axis = self.show_axis("bottom", x_label, format)
             self.axis.setHeight(foot - 2)
 
     def set_margins(self, left: float, right: float) -> None:
         self.left = round(left)
-        self.plotItem.layout.setContentsMargins(left, self.top, right, 2)
+        self.grid.setContentsMargins(left, self.top, right, 2)
 
     def span(self, low: float, high: float) -> None:
         self.fix_range((low, high), (0, max(len(self.names), 1)))

@@ -17,13 +17,11 @@ from blindread_app.protocol_editor.findings_tab import FindingsTab
 from blindread_app.protocol_editor.sheet import Sheet
 from blindread_app.protocol_editor.study_sheets import fill_reading, fill_study
 from blindread_app.protocol_editor.trial import TrialDialog
-from blindread_app.widgets.file_dialogs import ask_to_open, ask_to_save
+from blindread_app.widgets.file_dialogs import PROTOCOLS, ask_to_open, ask_to_save
 from blindread_app.widgets.layout import STRETCH, column, row
 from blindread_app.widgets.messages import confirm, tell
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.text import button, without_mnemonics
-
-PROTOCOLS = "Protocols (*.toml)"
 
 
 class ProtocolEditor(QWidget):

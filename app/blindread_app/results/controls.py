@@ -117,10 +117,7 @@ class Fold(QWidget):
         self.heading.setText(title)
         self.heading.setCheckable(True)
         self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.heading.setStyleSheet(
-            "QToolButton { font-weight: 600; border: 1px solid transparent; background: none; }"
-            "QToolButton:focus { border-color: palette(highlight); }"
-        )
+        self.heading.setProperty("role", "fold")
         self._content = holder(content)
         self.setLayout(column(self.heading, self._content))
         self.heading.toggled.connect(self._unfold)

@@ -1,6 +1,5 @@
 """The tab in view, computed off the UI thread."""
 
-import gc
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
@@ -61,10 +60,11 @@ class SheetView(QWidget):
         self._worker.progressed.connect(self._show_progress)
         self._worker.failed.connect(self._show_failure)
         self.page.picked.connect(self._hand_on)
+        self.page.filled.connect(self._order_tab_stops)
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy or self._rest.isActive()
+        return self._worker.busy or self._rest.isActive() or self.page.busy
 
     def choice(self, name: str) -> DropDown:
         return self._lists[name][1]
@@ -84,7 +84,6 @@ class SheetView(QWidget):
     def _start(self, first: bool) -> None:
         loaded, options = self._settings.loaded, self._settings.options
         findings, tab, chosen = self._findings, self._tab, dict(self._chosen)
-        large = not loaded.is_quick(findings, options)
         views_of = loaded.first_views if first else loaded.views
 
         def work(progress: Progress) -> tuple[Request, Sequence[Part]]:
@@ -92,9 +91,6 @@ class SheetView(QWidget):
             for done, finding in enumerate(findings):
                 progress(done, len(findings), finding)
                 views += views_of(finding, options)
-                if large:
-                    # A collection would walk all the results so far, and hold up the window.
-                    gc.freeze()
             request = Request(loaded, options, views, chosen)
             return request, tab.parts(request)
 
@@ -108,27 +104,26 @@ class SheetView(QWidget):
         self._end_wait()
         self._show_choices(request.choices)
         blocks = [self._showable(part, request) for part in parts]
-        self._put(blocks if any(blocks) else [Paragraph(NOTHING)], moved)
+        self.page.show_blocks(blocks if any(blocks) else [Paragraph(NOTHING)], from_top=moved)
         self.shown.emit()
         if first and self._tab.pairs == "later":
             self._rest.start()
 
-    def _put(self, blocks: Sequence[Showable], from_top: bool = True) -> None:
-        page = self.page
-        had_focus = page.isAncestorOf(self.window().focusWidget())
-        page.show_blocks(blocks, from_top=from_top)
-        # New widgets would otherwise come last for the Tab key, after the panel at the side.
+    def _order_tab_stops(self) -> None:
+        """New widgets would otherwise come last for the Tab key, after the panel at the side."""
         stops = [
             widget
-            for widget in (*self.findChildren(DropDown), page, *page.findChildren(QWidget))
+            for widget in (
+                *self.findChildren(DropDown),
+                self.page,
+                *self.page.findChildren(QWidget),
+            )
             if widget.isVisibleTo(self)
             and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
             and not widget.focusProxy()
         ]
         for one, following in pairwise(stops):
             QWidget.setTabOrder(one, following)
-        if had_focus and not page.isAncestorOf(self.window().focusWidget()):
-            page.setFocus()
 
     def _showable(self, part: Part, request: Request) -> Showable:
         if isinstance(part, Offer):
@@ -195,7 +190,7 @@ class SheetView(QWidget):
         """Figures that no longer answer the options must not pass for current ones."""
         self._progress.show()
         if self._stale:
-            self._put([Paragraph("Computing…", aside=True)])
+            self.page.show_blocks([Paragraph("Computing…", aside=True)])
 
     def _end_wait(self) -> None:
         self._stale = False
@@ -207,7 +202,7 @@ class SheetView(QWidget):
         self._show_choices({})
         reset = holder(row(button("Reset the options", self._settings.reset), STRETCH))
         parts = Heading("There is nothing to compare"), Paragraph(message)
-        self._put([*parts, None if self._settings.as_planned else reset])
+        self.page.show_blocks([*parts, None if self._settings.as_planned else reset])
         self.shown.emit()
 
 

@@ -8,12 +8,11 @@ from PySide6.QtWidgets import QWidget
 from blindread.errors import BlindreadError
 from blindread.exchange.protocol_file import read_protocol
 from blindread.workflow.sources import load_ratings
-from blindread_app.coordinator.window import USUAL_SIZE
 from blindread_app.results.analyses import Loaded
 from blindread_app.results.loading_page import LoadingPage
 from blindread_app.results.tabs import METHOD
-from blindread_app.widgets.file_dialogs import ask_to_open
-from blindread_app.widgets.layout import GAP, WIDE, column, holder, row
+from blindread_app.widgets.file_dialogs import PROTOCOLS, ask_to_open
+from blindread_app.widgets.layout import GAP, WIDE, column, give_usual_size, holder, row
 from blindread_app.widgets.text import button, label
 
 ADVICE = "Add their ratings to the table, then load it again."
@@ -37,7 +36,7 @@ class TableWindow(QWidget):
         self.page.loaded.connect(self._show_assumptions)
         QShortcut(QKeySequence.StandardKey.Close, self).activated.connect(self.close)
         QShortcut(QKeySequence.StandardKey.Refresh, self).activated.connect(self._load)
-        self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize()))
+        give_usual_size(self)
         self._load()
 
     def use_protocol(self, protocol: Path | None) -> None:
@@ -63,7 +62,7 @@ class TableWindow(QWidget):
         return [button("Load again", self._load), ask, *drop]
 
     def _ask_for_protocol(self) -> None:
-        ask_to_open(self, "Load protocol", "Protocols (*.toml)", self.use_protocol)
+        ask_to_open(self, "Load protocol", PROTOCOLS, self.use_protocol)
 
     def _show_assumptions(self, loaded: Loaded) -> None:
         words = " ".join(loaded.ratings.assumptions)

@@ -14,7 +14,7 @@ from blindread.simulation.noise import LabelErrors, RandomFlips
 from blindread.simulation.two_by_two import MAX_CELL, PRESETS, Marginals, TwoByTwo
 from blindread_app.plots.blocks import BlockPage, block_widget
 from blindread_app.simulator.controls import NumberBox, Slider, fields
-from blindread_app.widgets.layout import STRETCH, WIDE, column, row, scrolling
+from blindread_app.widgets.layout import STRETCH, WIDE, column, give_usual_size, row, scrolling
 from blindread_app.widgets.tasks import Worker
 from blindread_app.widgets.text import button, label
 
@@ -165,7 +165,7 @@ class NoiseScreen(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("Label noise")
-        self.resize(1300, 700)
+        give_usual_size(self)
         self.setDocumentMode(True)
         self.table, self.ceiling, self.shift = TableLesson(), CeilingLesson(), ShiftLesson()
         self.addTab(self.table, "Kappa's paradoxes")

@@ -15,7 +15,17 @@ from blindread_app.simulator.scores import Scores
 from blindread_app.simulator.sources import load_answers
 from blindread_app.simulator.stack_view import StackView
 from blindread_app.widgets.file_dialogs import STUDIES, ask_to_open
-from blindread_app.widgets.layout import GAP, STRETCH, TIGHT, WIDE, column, holder, row, scrolling
+from blindread_app.widgets.layout import (
+    GAP,
+    STRETCH,
+    TIGHT,
+    WIDE,
+    column,
+    give_usual_size,
+    holder,
+    row,
+    scrolling,
+)
 from blindread_app.widgets.messages import tell
 from blindread_app.widgets.text import as_html, button, label
 
@@ -49,7 +59,7 @@ class SimulatorScreen(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("Consensus simulator")
-        self.resize(1300, 700)
+        give_usual_size(self)
         start = PanelSettings()
         self._seed = start.seed
         self._outlined: list[Outlined] = []

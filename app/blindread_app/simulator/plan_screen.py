@@ -17,7 +17,16 @@ from blindread_app.plots.blocks import BlockPage, Showable, block_widget
 from blindread_app.simulator.plan_form import PlanForm
 from blindread_app.simulator.sources import load_answers
 from blindread_app.widgets.file_dialogs import ask_to_open
-from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, holder, row, scrolling
+from blindread_app.widgets.layout import (
+    GAP,
+    STRETCH,
+    WIDE,
+    column,
+    give_usual_size,
+    holder,
+    row,
+    scrolling,
+)
 from blindread_app.widgets.tasks import Worker
 from blindread_app.widgets.text import button, label
 
@@ -32,7 +41,7 @@ class PlannerScreen(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("Plan a study")
-        self.resize(1300, 700)
+        give_usual_size(self)
         self.plan: Plan | None = None
         self._pilot: Ratings | None = None
         self.form, self.page, self.finding = PlanForm(), BlockPage(), QComboBox()

@@ -78,7 +78,7 @@ class Scores(QWidget):
                 chart = CurveChart(figure.plot)
                 chart.setFixedHeight(142)
                 if figure.plot.x_label == "Readers" and len(self._votes.readers) > 9:
-                    chart.plotItem.getAxis("bottom").setTickSpacing(2, 2)
+                    chart.axes["bottom"].setTickSpacing(2, 2)
                 chart.setAccessibleName(figure.title)
                 title = label(figure.title, "strong", wrap=False)
                 self._curves.addWidget(holder(column(title, chart, gap=0, margin=6), "card"))

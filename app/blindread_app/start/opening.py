@@ -1,24 +1,29 @@
 """Which window a file opens in. Each is imported only if it is the one."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import cast
 
 from PySide6.QtWidgets import QWidget
 
-from blindread.errors import InputError
+from blindread.errors import BlindreadError, InputError
 from blindread.files import RETURN_SUFFIX
 from blindread.store import backups
 from blindread.store.file import FileKind, StoreError, StudyFile, is_study
 
+_FOR_TABLES = "blindread_app.results.table_window:TableWindow"
+_BY_KIND = {
+    FileKind.STUDY: "blindread_app.coordinator.window:CoordinatorWindow",
+    FileKind.READERS_PACK: "blindread_app.reading.entrance:reading_entrance",
+    FileKind.ADJUDICATORS_PACK: "blindread_app.adjudication.entrance:adjudication_entrance",
+}
+
 
 def window_for(path: Path) -> QWidget:
-    if path.suffix.lower() == RETURN_SUFFIX:
-        raise InputError(f"{path} is a return. Open its study, and collect it on the page Sites.")
-    if not is_study(path):
-        from blindread_app.results.table_window import TableWindow
-
-        return TableWindow(path)
     try:
-        return _study_window(path)
+        return _maker(path)(path)
     except StoreError as error:
         if not backups.existing(path):
             raise
@@ -27,17 +32,17 @@ def window_for(path: Path) -> QWidget:
         return restore_prompt(None, path, str(error))
 
 
-def _study_window(path: Path) -> QWidget:
-    with StudyFile.open(path) as study:
-        kind = study.kind
-    if kind is FileKind.READERS_PACK:
-        from blindread_app.reading.entrance import reading_entrance
+def import_window_for(path: Path) -> None:
+    """The slow part of `window_for`, which another thread can do ahead of it."""
+    with suppress(BlindreadError):
+        _maker(path)
 
-        return reading_entrance(path)
-    if kind is FileKind.ADJUDICATORS_PACK:
-        from blindread_app.adjudication.entrance import adjudication_entrance
 
-        return adjudication_entrance(path)
-    from blindread_app.coordinator.window import CoordinatorWindow
-
-    return CoordinatorWindow(path)
+def _maker(path: Path) -> Callable[[Path], QWidget]:
+    if path.suffix.lower() == RETURN_SUFFIX:
+        raise InputError(f"{path} is a return. Open its study, and collect it on the page Sites.")
+    name = _FOR_TABLES
+    if is_study(path):
+        with StudyFile.open(path) as study:
+            name = _BY_KIND[study.kind]
+    return cast(Callable[[Path], QWidget], resolve_name(name))

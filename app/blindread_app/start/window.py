@@ -1,20 +1,28 @@
 """The start window: what can be done, each with one button."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from blindread import __version__
 from blindread.progress import Progress
 from blindread_app.application import show
-from blindread_app.start.opening import window_for
-from blindread_app.widgets.file_dialogs import STUDIES, TABLES, ask_to_open
+from blindread_app.start.opening import import_window_for, window_for
+from blindread_app.widgets.file_dialogs import STUDIES, TABLES, demo_folder
 from blindread_app.widgets.layout import GAP, PAGE, WIDE, column
 from blindread_app.widgets.status import StatusLine
-from blindread_app.widgets.tasks import run_with_progress
+from blindread_app.widgets.tasks import import_then, run_with_progress
 from blindread_app.widgets.text import button, label
+
+WIZARD = "blindread_app.wizard.window:NewStudyWindow"
+IMPORT = "blindread_app.importing.ratings:RatingsImport"
+AUDITS = "blindread_app.audit.window:AuditWindow"
+PLANNER = "blindread_app.simulator.plan_screen:PlannerScreen"
+SIMULATOR = "blindread_app.simulator.panel_screen:SimulatorScreen"
+NOISE = "blindread_app.simulator.noise_screen:NoiseScreen"
 
 
 class StartWindow(QWidget):
@@ -29,10 +37,22 @@ class StartWindow(QWidget):
             ("Try the demo", "Synthetic slides, simulated readers, a seat for you.", self._demo),
             ("Analyse ratings…", "Agreement from a table made elsewhere.", self._ask_for_table),
             ("Import ratings…", "Map a table's columns, and make it a study.", self._import),
-            ("Audit models", "Whether one model really beats another.", self._audit),
+            (
+                "Audit models",
+                "Whether one model really beats another.",
+                partial(self._open, AUDITS),
+            ),
             ("Plan a study", "How many patients, readers and hours it needs.", self._plan),
-            ("Simulate a panel", "How readers' errors become a consensus.", self._simulate),
-            ("Label noise", "Kappa's paradoxes, and what wrong labels cost.", self._noise),
+            (
+                "Simulate a panel",
+                "How readers' errors become a consensus.",
+                partial(self._open, SIMULATOR),
+            ),
+            (
+                "Label noise",
+                "Kappa's paradoxes, and what wrong labels cost.",
+                partial(self._open, NOISE),
+            ),
         ]
         grid = QGridLayout()
         grid.setHorizontalSpacing(WIDE)
@@ -44,15 +64,22 @@ class StartWindow(QWidget):
         self.setLayout(column(heading, grid, self._status, gap=PAGE, margin=PAGE))
 
     def open_file(self, path: Path) -> None:
-        with self._status.catching():
-            show(window_for(path))
-            self.close()
+        def show_it(_: None) -> None:
+            with self._status.catching():
+                show(window_for(path))
+                self.close()
+
+        run_with_progress(self, "Opening", lambda _: import_window_for(path), show_it)
+
+    def _open(self, name: str, then: Callable[[Any], object] = lambda _: None) -> None:
+        def show_it(kind: Callable[[], QWidget]) -> None:
+            show(window := kind())
+            then(window)
+
+        import_then(self, name, show_it)
 
     def _new(self) -> None:
-        from blindread_app.wizard.window import NewStudyWindow
-
-        show(window := NewStudyWindow())
-        window.created.connect(self.close)
+        self._open(WIZARD, lambda wizard: wizard.created.connect(self.close))
 
     def _ask_for_study(self) -> None:
         ask_to_open(self, "Open a study", STUDIES, self.open_file)
@@ -61,40 +88,22 @@ class StartWindow(QWidget):
         ask_to_open(self, "Analyse ratings", TABLES, self.open_file)
 
     def _import(self) -> None:
-        from blindread_app.importing.ratings import RatingsImport
-
-        RatingsImport.ask(self, None, self.open_file)
+        import_then(self, IMPORT, lambda dialog: dialog.ask(self, None, self.open_file))
 
     def _plan(self) -> None:
-        from blindread_app.simulator.plan_screen import PlannerScreen
-        from blindread_app.wizard.window import NewStudyWindow
+        def lead_on(planner: Any) -> None:
+            planner.planned.connect(
+                lambda plan: import_then(planner, WIZARD, lambda wizard: show(wizard(plan)))
+            )
 
-        show(planner := PlannerScreen())
-        planner.planned.connect(lambda plan: show(NewStudyWindow(plan)))
-
-    def _simulate(self) -> None:
-        from blindread_app.simulator.panel_screen import SimulatorScreen
-
-        show(SimulatorScreen())
-
-    def _audit(self) -> None:
-        from blindread_app.audit.window import AuditWindow
-
-        show(AuditWindow())
-
-    def _noise(self) -> None:
-        from blindread_app.simulator.noise_screen import NoiseScreen
-
-        show(NoiseScreen())
+        self._open(PLANNER, lead_on)
 
     def _demo(self) -> None:
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
+        folder = demo_folder()
 
         def build(progress: Progress) -> Path:
             from blindread.workflow.demo import build_demo
 
-            return build_demo(Path(documents) / "Blindread demo", progress)
+            return build_demo(folder, progress)
 
         run_with_progress(self, "Making the demo", build, self.open_file)

@@ -3,12 +3,19 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 STUDIES = "Blindread studies and packs (*.blindread)"
 RETURNS = "Returns (*.blindreturn)"
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"
+CSV = "Table (*.csv)"
+PROTOCOLS = "Protocols (*.toml)"
+
+
+def demo_folder() -> Path:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(documents, "Blindread demo")
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 TIGHT, GAP, WIDE, PAGE = 4, 8, 16, 24
 STRETCH = None
+_USUAL_SIZE, _TITLE_BAR = QSize(1366, 820), QSize(0, 40)
 
 Part = QWidget | QLayout | None
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -54,6 +55,10 @@ def empty(layout: QLayout) -> None:
             widget.deleteLater()
         elif inner := item.layout():
             empty(inner)
+
+
+def give_usual_size(window: QWidget) -> None:
+    window.resize(_USUAL_SIZE.boundedTo(window.screen().availableSize() - _TITLE_BAR))
 
 
 def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: int, grow: Part) -> Box:

@@ -3,7 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from blindread_app.widgets.text import as_html
@@ -55,7 +61,8 @@ class RowTable(QTableView):
         self.verticalHeader().hide()
         header = self.horizontalHeader()
         header.setStretchLastSection(True)
-        header.setHighlightSections(False)
+        # With the table's own, it would ask about every selected row whenever it is painted.
+        header.setSelectionModel(QItemSelectionModel(self._model, header))
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setResizeContentsPrecision(20)
         header.setMaximumSectionSize(10 * WIDEST_COLUMN)
@@ -63,6 +70,17 @@ class RowTable(QTableView):
     @property
     def rows(self) -> Sequence[Any]:
         return self._model.rows
+
+    @property
+    def chosen(self) -> Any:
+        """The row that is current, or None."""
+        place = self.currentIndex().row()
+        return self.rows[place] if place >= 0 else None
+
+    @property
+    def selected(self) -> list[Any]:
+        spans = self.selectionModel().selection().toList()
+        return [row for span in spans for row in self.rows[span.top() : span.bottom() + 1]]
 
     def show_rows(
         self,

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -114,3 +115,8 @@ def run_with_progress(
     dialog.canceled.connect(worker.cancel)
     QTimer.singleShot(BLINK_MS, worker, lambda: dialog.setVisible(worker.busy))
     return worker
+
+
+def import_then(parent: QWidget, name: str, then: Callable[[Any], object]) -> None:
+    """`then` gets what "module:Name" names. A first import can take over a second."""
+    run_with_progress(parent, "Opening", lambda _: resolve_name(name), then)

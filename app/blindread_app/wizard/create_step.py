@@ -10,8 +10,6 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout
 
 from blindread.errors import InputError
 from blindread.progress import Progress
-from blindread.study.items import Item
-from blindread.study.protocol import Protocol
 from blindread.workflow.access import SHORTEST_PASSPHRASE
 from blindread.workflow.creation import create_study
 from blindread.workflow.drafting import finishing
@@ -38,7 +36,7 @@ PASSPHRASE = (
 
 
 class CreateStep(Step):
-    title, question = "Create", "Is this the study?"
+    question = "Is this the study?"
     created = Signal(Path, object)
     """With the readers' codes."""
 
@@ -65,19 +63,24 @@ class CreateStep(Step):
         about = scrolling(column(self._facts, self._cautions, STRETCH, gap=WIDE))
         self.setLayout(row(about, side, gap=WIDE, grow=about))
 
+    def prepare(self) -> None:
+        protocol, items = finishing.finished(self._editor.protocol(), self.draft, self._plan)
+        self._finished = protocol, items
+        self._summary = finishing.summary(protocol, items)
+        self._to_note = list(finishing.cautions(protocol, items, self.draft, self._plan))
+
     def enter(self) -> None:
-        protocol, items = self._finished()
         while self._facts.rowCount():
             self._facts.removeRow(0)
-        for name, words in finishing.summary(protocol, items).items():
+        for name, words in self._summary.items():
             self._facts.addRow(label(name, "quiet", wrap=False), label(words))
         empty(self._cautions)
-        for caution in finishing.cautions(protocol, items, self.draft, self._plan):
+        for caution in self._to_note:
             self._cautions.addWidget(label(caution, "notice"))
 
     def create_study(self) -> None:
         """Raises InputError if the passphrase will not do."""
-        (protocol, items), passphrase = self._finished(), self._passphrase()
+        (protocol, items), passphrase = self._finished, self._passphrase()
 
         def make(path: Path) -> None:
             run_with_progress(
@@ -91,9 +94,6 @@ class CreateStep(Step):
         proposal = self.draft.slides.folder / f"{name}.blindread"
         ask_to_save(self, "Save the new study", proposal, STUDIES, make)
 
-    def _finished(self) -> tuple[Protocol, list[Item]]:
-        return finishing.finished(self._editor.protocol(), self.draft, self._plan)
-
     def _passphrase(self) -> str | None:
         if not self.protected.isChecked():
             return None
@@ -106,7 +106,7 @@ class CreateStep(Step):
         return self.passphrase.text()
 
     def _preview(self) -> None:
-        protocol, items = self._finished()
+        protocol, items = self._finished
         folder = TemporaryDirectory(prefix="blindread-preview-", ignore_cleanup_errors=True)
 
         def rehearse(progress: Progress) -> Path:

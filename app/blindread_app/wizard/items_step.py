@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton, QStackedWidget
 from blindread.errors import InputError
 from blindread.exchange.items_table import COLUMNS
 from blindread.exchange.table import Table
+from blindread.progress import Progress
 from blindread.study.items import Item
 from blindread.workflow.drafting import listed
 from blindread.workflow.drafting.draft import StudyDraft, Unit
@@ -33,7 +34,7 @@ UNITS = {
 
 
 class ItemsStep(Step):
-    title, question = "Items", "What does a reader judge at a time?"
+    question = "What does a reader judge at a time?"
     listed = Signal()
     """A table has given the items, and perhaps further slides."""
 
@@ -66,8 +67,8 @@ class ItemsStep(Step):
             self.regions.refresh()
             return
         self.look.show_images(())
-        self.rows.show_rows(self._count(), as_row=lambda i: (i.name, i.patient, len(i.images)))
-        self.rows.selectRow(0)
+        self.rows.show_rows(())
+        self._count()
 
     def require_complete(self) -> None:
         if not self.draft.candidates():
@@ -93,14 +94,21 @@ class ItemsStep(Step):
         self.draft.unit = Unit(unit)
         self.enter()
 
-    def _count(self) -> list[Item]:
-        try:
-            items = self.draft.candidates()
-        except InputError as error:
-            self.said.emit(str(error), "problem")
-            return []
-        self.said.emit(_in_words(items)[0] if items else UNITS[self.draft.unit][1], "strong")
-        return items
+    def _count(self) -> None:
+        draft, unit = self.draft, self.draft.unit
+
+        def work(_: Progress) -> tuple[list[Item], str]:
+            items = draft.candidates()
+            return items, _in_words(items)[0] if items else UNITS[unit][1]
+
+        def show(found: tuple[list[Item], str]) -> None:
+            items, words = found
+            self.said.emit(words, "strong")
+            if unit is not Unit.REGION:
+                self.rows.show_rows(items, as_row=lambda i: (i.name, i.patient, len(i.images)))
+                self.rows.selectRow(0)
+
+        self.worker.start(work, show)
 
 
 def _in_words(items: Sequence[Item]) -> tuple[str, list[str]]:

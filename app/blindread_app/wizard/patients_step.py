@@ -28,7 +28,7 @@ PATTERNS = (
 
 
 class PatientsStep(Step):
-    title, question = "Patients", "Whose slides are they?"
+    question = "Whose slides are they?"
 
     def __init__(self, draft: StudyDraft) -> None:
         super().__init__(draft)
@@ -56,10 +56,11 @@ class PatientsStep(Step):
             choice.clicked.connect(self._apply)
         self.setLayout(column(self._why, choices, self._count, self.rows, gap=WIDE))
 
+    def prepare(self) -> None:
+        self._likely = next(iter(patients.likely_patterns(list(self.draft.slides.usable))), "")
+
     def enter(self) -> None:
-        if not self.pattern.text():
-            likely = patients.likely_patterns(list(self.draft.slides.usable))
-            self.pattern.setText(next(iter(likely), ""))
+        self.pattern.setText(self.pattern.text() or self._likely)
         known = "Your table of items names the patients, so this step can be left as it is."
         self._why.setText(known if self._is_listed else WHY)
         self._apply()

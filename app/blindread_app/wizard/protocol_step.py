@@ -10,7 +10,7 @@ from blindread_app.wizard.step import Step
 
 
 class ProtocolStep(Step):
-    title, question = "Protocol", "What is asked, and of whom?"
+    question = "What is asked, and of whom?"
 
     def __init__(self, draft: StudyDraft) -> None:
         super().__init__(draft)
@@ -18,10 +18,13 @@ class ProtocolStep(Step):
         self.editor.changed.connect(lambda: self.said.emit("", "quiet"))
         self.setLayout(column(self.editor))
 
-    def enter(self) -> None:
-        self.editor.set_columns(further_columns(self.draft.candidates()))
+    def prepare(self) -> None:
+        self._columns = further_columns(self.draft.candidates())
 
-    def require_complete(self) -> None:
+    def enter(self) -> None:
+        self.editor.set_columns(self._columns)
+
+    def leave(self) -> None:
         protocol = self.editor.protocol()
         if not protocol.readers:
             self.editor.go_to("Study")
@@ -29,5 +32,7 @@ class ProtocolStep(Step):
         if protocol.findings == ProtocolDraft().protocol().findings:
             self.editor.go_to("Findings")
             raise InputError("Say what readers are asked, or start from a template.")
-        if problems := misfits(protocol, self.draft):
+
+    def require_complete(self) -> None:
+        if problems := misfits(self.editor.protocol(), self.draft):
             raise InputError(*problems)

@@ -61,7 +61,7 @@ class RegionsPane(QWidget):
 
     @property
     def _slide(self) -> Slide:
-        slide: Slide = self.slides.rows[self.slides.currentIndex().row()]
+        slide: Slide = self.slides.chosen
         return slide
 
     @property

@@ -3,8 +3,9 @@
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QFormLayout, QRadioButton
 
+from blindread.progress import Progress
 from blindread.study.items import Item
-from blindread.study.strata import PATIENT, ItemSample
+from blindread.study.strata import PATIENT, ItemSample, Stratum
 from blindread.workflow.drafting.draft import StudyDraft, further_columns
 from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.table import RowTable
@@ -19,7 +20,7 @@ USUAL_COUNT = 100
 
 
 class SampleStep(Step):
-    title, question = "Sample", "Are all items read?"
+    question = "Are all items read?"
 
     def __init__(self, draft: StudyDraft, planned_items: int | None) -> None:
         super().__init__(draft)
@@ -46,12 +47,16 @@ class SampleStep(Step):
         ):
             changed.connect(self._draw)
 
+    def prepare(self) -> None:
+        self._pool = self.draft.pool()
+        self._columns = further_columns(self._pool)
+
     def enter(self) -> None:
-        self._pool, chosen = self.draft.pool(), self.by.currentData()
+        chosen = self.by.currentData()
         with QSignalBlocker(self.by):
             self.by.clear()
             self.by.addItem("Nothing", "")
-            for name in PATIENT, *further_columns(self._pool):
+            for name in PATIENT, *self._columns:
                 self.by.addItem(name, name)
             self.by.setCurrentIndex(max(0, self.by.findData(chosen)))
         self._draw()
@@ -63,10 +68,17 @@ class SampleStep(Step):
         self.draft.sample = sample if count < len(self._pool) else None
         self._settings.setEnabled(is_sampled)
         self.shares.setEnabled(bool(by))
-        strata = sample.strata(self._pool)
-        unnamed = "(empty)" if by else "All"
-        self.rows.show_rows(strata, as_row=lambda s: (s.name or unnamed, s.size, len(s.drawn)))
-        drawn = [item for stratum in strata for item in stratum.drawn]
-        patients = counted(len({item.patient for item in drawn}), "patient")
-        words = f"{len(drawn):,} of {counted(len(self._pool), 'item')}, from {patients}"
-        self.said.emit(words, "strong")
+        pool, unnamed = self._pool, "(empty)" if by else "All"
+
+        def work(_: Progress) -> tuple[list[Stratum], str]:
+            strata = sample.strata(pool)
+            drawn = [item for stratum in strata for item in stratum.drawn]
+            patients = counted(len({item.patient for item in drawn}), "patient")
+            return strata, f"{len(drawn):,} of {counted(len(pool), 'item')}, from {patients}"
+
+        def show(found: tuple[list[Stratum], str]) -> None:
+            strata, words = found
+            self.rows.show_rows(strata, as_row=lambda s: (s.name or unnamed, s.size, len(s.drawn)))
+            self.said.emit(words, "strong")
+
+        self.worker.start(work, show)

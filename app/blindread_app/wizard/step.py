@@ -6,10 +6,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from blindread.workflow.drafting.draft import StudyDraft
+from blindread_app.widgets.tasks import Worker
 
 
 class Step(QWidget):
-    title: ClassVar[str]
+    """Going on is `leave`, `require_complete`, and then the next step's `prepare` and `enter`.
+
+    The two in the middle take time with many items, so they run off the UI thread and touch no
+    widget. The first three may raise InputError to say what is missing.
+    """
+
     question: ClassVar[str]
     said = Signal(str, str)
     """A message for the window's status line, and its role."""
@@ -17,12 +23,21 @@ class Step(QWidget):
     def __init__(self, draft: StudyDraft) -> None:
         super().__init__()
         self.draft = draft
+        self.worker = Worker(self)
+        """For showing what follows from a change within the step. Leaving cancels it."""
+        self.worker.failed.connect(lambda problem: self.said.emit(problem, "problem"))
+
+    def prepare(self) -> None:
+        """Catches up with the steps before it, which are complete."""
 
     def enter(self) -> None:
-        """Catches up with the steps before it, which are complete. It may raise InputError."""
+        """Shows what was prepared."""
+
+    def leave(self) -> None:
+        """Takes what its widgets still hold."""
 
     def require_complete(self) -> None:
-        """Raises InputError to say what is missing."""
+        """Checks the draft."""
 
 
 def number_box(name: str, least: int, most: int, value: int, suffix: str = "") -> QSpinBox:

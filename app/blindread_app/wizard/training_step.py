@@ -25,7 +25,7 @@ USES = {Purpose.STUDY: "The study", Purpose.PRACTICE: "Practice", Purpose.TEST: 
 
 
 class TrainingStep(Step):
-    title, question = "Training", "Do readers train first?"
+    question = "Do readers train first?"
 
     def __init__(self, draft: StudyDraft, editor: ProtocolEditor) -> None:
         super().__init__(draft)
@@ -51,21 +51,27 @@ class TrainingStep(Step):
         lower = row(self.rows, self.look, side, grow=self.look)
         self.setLayout(column(top, lower, grow=lower))
 
+    def prepare(self) -> None:
+        self._prepared = self.draft.candidates()
+        self._counts = Counter(map(purpose_of, self._prepared))
+
     def enter(self) -> None:
         protocol = self._editor.protocol()
         self.key.ask_for(protocol)
         self.pass_mark.setValue(round(100 * (protocol.training or Training()).pass_mark))
-        self._items = self.draft.candidates()
+        self._items = self._prepared
         self.rows.show_rows(self._items, as_row=lambda item: (purpose_of(item), item.name))
         self.rows.setColumnWidth(0, self.fontMetrics().horizontalAdvance(Purpose.PRACTICE) + PAGE)
         self.rows.selectRow(0)
         self._count()
 
-    def require_complete(self) -> None:
+    def leave(self) -> None:
         self._keep_pass_mark()
+
+    def require_complete(self) -> None:
         if problems := self._problems(self._items):
             raise InputError(*problems)
-        if not self.draft.pool():
+        if not self._counts[Purpose.STUDY]:
             raise InputError("Every item is for practice or the test. Leave some for the study.")
 
     def _problems(self, items: list[Item]) -> list[str]:
@@ -81,6 +87,8 @@ class TrainingStep(Step):
 
     def _keep(self) -> None:
         place, purpose = self.rows.currentIndex().row(), list(USES)[self._uses.checkedId()]
+        self._counts[purpose_of(self._items[place])] -= 1
+        self._counts[purpose] += 1
         self._items[place] = item = self.draft.mark(self._items[place], purpose, self.key.key)
         self.key.setEnabled(purpose is not Purpose.STUDY)
         self.rows.viewport().update()
@@ -95,5 +103,5 @@ class TrainingStep(Step):
             self._editor.set_protocol(protocol.model_copy(update={"training": training}))
 
     def _count(self) -> None:
-        counts = Counter(map(purpose_of, self._items))
+        counts = self._counts
         self.said.emit(", ".join(f"{counts[p]:,} for {USES[p].lower()}" for p in Purpose), "strong")

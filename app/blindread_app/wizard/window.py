@@ -1,20 +1,24 @@
 """The steps in a list, beside the one in view."""
 
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from blindread.errors import InputError
+from blindread.progress import Progress
 from blindread.workflow.drafting.draft import StudyDraft
 from blindread_app.application import show
 from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.window import CoordinatorWindow
-from blindread_app.widgets.layout import GAP, WIDE, column, row
+from blindread_app.widgets.layout import GAP, WIDE, column, give_usual_size, row
 from blindread_app.widgets.messages import confirm, tell
+from blindread_app.widgets.page_list import page_list
 from blindread_app.widgets.status import StatusLine
+from blindread_app.widgets.tasks import Worker
 from blindread_app.widgets.text import button, label
 from blindread_app.wizard.create_step import CreateStep
 from blindread_app.wizard.items_step import ItemsStep
@@ -29,7 +33,11 @@ from blindread_app.wizard.training_step import TrainingStep
 if TYPE_CHECKING:
     from blindread.simulation.planning.planner import Plan
 
-USUAL_SIZE = QSize(1300, 780)
+STEPS = "slides", "patients", "items", "protocol", "training", "sample", "creation"
+"""The window's attributes, each of which makes its step when that is first needed."""
+TITLES = "Slides", "Patients", "Items", "Protocol", "Training", "Sample", "Create"
+
+S = TypeVar("S", bound=Step)
 
 
 class NewStudyWindow(QWidget):
@@ -37,36 +45,13 @@ class NewStudyWindow(QWidget):
 
     def __init__(self, plan: "Plan | None" = None) -> None:
         super().__init__()
-        self.draft = draft = StudyDraft()
-        self.slides, self.patients = SlidesStep(draft), PatientsStep(draft)
-        self.items, self.protocol = ItemsStep(draft), ProtocolStep(draft)
-        self.training = TrainingStep(draft, self.protocol.editor)
-        self.sample = SampleStep(draft, plan.design.items if plan else None)
-        self.last = CreateStep(draft, self.protocol.editor, plan)
-        self._steps: list[Step] = [
-            *(self.slides, self.patients, self.items, self.protocol),
-            *(self.training, self.sample, self.last),
-        ]
-        self._stack, self._list = QStackedWidget(), QListWidget()
-        self._list.setProperty("role", "pages")
-        self._list.setAccessibleName("Steps")
-        self._list.ensurePolished()
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 17)
+        self.draft, self._plan, self._place = StudyDraft(), plan, 0
+        self._stack, self._worker = QStackedWidget(), Worker(self)
+        self._list = page_list("Steps", [f"{n}  {title}" for n, title in enumerate(TITLES, 1)])
         self.status, self._question = StatusLine(), label(role="title")
-        for number, step in enumerate(self._steps, 1):
-            self._list.addItem(f"{number}  {step.title}")
-            self._stack.addWidget(step)
-            step.said.connect(self.status.say)
-        # Queued, since the list goes on to select its row after a refused step has put it back.
-        self._list.currentRowChanged.connect(self._go_to, Qt.ConnectionType.QueuedConnection)
-        self._back = button("Back", lambda: self._go_to(self._stack.currentIndex() - 1))
+        self._back = button("Back", lambda: self._go_to(self._place - 1))
         self._next = button("Next", self._go_on, primary=True)
         self._back.setShortcut("Alt+Left")
-        self.slides.listing_wanted.connect(self.items.ask_for_table)
-        self.items.listed.connect(self._take_listed)
-        self.last.again.returnPressed.connect(self._next.click)
-        self.last.created.connect(self._open)
         about = row(self._question, grow=self._question)
         if plan:
             size = f"Planned: {plan.design.patients:,} patients, {plan.design.readers} readers"
@@ -76,12 +61,54 @@ class NewStudyWindow(QWidget):
         self.setLayout(row(self._list, page, gap=0, grow=page))
         self.setAcceptDrops(True)
         self.setWindowTitle("New study – Blindread")
-        self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize() - QSize(0, 40)))
-        self._go_to(0)
+        give_usual_size(self)
+        # Queued, since the list goes on to select its row after a refused step has put it back.
+        self._list.currentRowChanged.connect(self._go_to, Qt.ConnectionType.QueuedConnection)
+        self._worker.busy_changed.connect(self._hold_still)
+        self._focused: QWidget | None = None
+        self.slides.listing_wanted.connect(lambda: self.items.ask_for_table())
+        self._arrive(0)
+
+    @cached_property
+    def slides(self) -> SlidesStep:
+        return self._added(SlidesStep(self.draft))
+
+    @cached_property
+    def patients(self) -> PatientsStep:
+        return self._added(PatientsStep(self.draft))
+
+    @cached_property
+    def items(self) -> ItemsStep:
+        step = self._added(ItemsStep(self.draft))
+        step.listed.connect(lambda: self._move(0, STEPS.index("items")))
+        return step
+
+    @cached_property
+    def protocol(self) -> ProtocolStep:
+        return self._added(ProtocolStep(self.draft))
+
+    @cached_property
+    def training(self) -> TrainingStep:
+        return self._added(TrainingStep(self.draft, self.protocol.editor))
+
+    @cached_property
+    def sample(self) -> SampleStep:
+        return self._added(SampleStep(self.draft, self._plan.design.items if self._plan else None))
+
+    @cached_property
+    def creation(self) -> CreateStep:
+        step = self._added(CreateStep(self.draft, self.protocol.editor, self._plan))
+        step.again.returnPressed.connect(self._next.click)
+        step.created.connect(self._open)
+        return step
 
     @property
     def step(self) -> Step:
-        return self._steps[self._stack.currentIndex()]
+        return self._step_at(self._place)
+
+    @property
+    def step_title(self) -> str:
+        return TITLES[self._place]
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -100,44 +127,86 @@ class NewStudyWindow(QWidget):
         for look in self.findChildren(SlideLook):
             look.shut_down()
 
+    def _added(self, step: S) -> S:
+        self._stack.addWidget(step)
+        step.said.connect(self.status.say)
+        return step
+
+    def _step_at(self, place: int) -> Step:
+        step: Step = getattr(self, STEPS[place])
+        return step
+
     def _go_on(self) -> None:
-        if self.step is self.last:
-            with self.status.catching():
-                self.last.create_study()
+        if self._place + 1 < len(STEPS):
+            self._go_to(self._place + 1)
         else:
-            self._go_to(self._stack.currentIndex() + 1)
+            with self.status.catching():
+                self.creation.create_study()
 
     def _go_to(self, wanted: int) -> None:
         """Or to the first step on the way there that is not complete."""
-        here, problems = self._stack.currentIndex(), None
-        self.status.say("")
-        if wanted <= here:
-            here = wanted
-            self._steps[here].enter()
-        while here < wanted:
+        self._move(min(wanted, self._place + 1), wanted)
+
+    def _move(self, place: int, wanted: int) -> None:
+        """To `place`, and from there on towards `wanted`."""
+        left, forwards = self.step, place > self._place
+        left.worker.cancel()
+        try:
+            if forwards:
+                left.leave()
+        except InputError as problems:
+            self._refuse(problems)
+            return
+        entered = self._step_at(place)
+
+        def work(_: Progress) -> InputError | None:
             try:
-                self._steps[here].require_complete()
-                self.status.say("")
-                self._steps[here + 1].enter()
-            except InputError as error:
-                problems = error
-                break
-            here += 1
-        self._stack.setCurrentIndex(here)
-        with QSignalBlocker(self._list):
-            self._list.setCurrentRow(here)
+                if forwards:
+                    left.require_complete()
+                entered.prepare()
+            except InputError as problems:
+                return problems
+            return None
+
+        def go_on(problems: InputError | None) -> None:
+            if problems:
+                self._refuse(problems)
+                return
+            self._arrive(place)
+            if place < wanted:
+                self._go_to(wanted)
+
+        self._worker.start(work, go_on)
+
+    def _hold_still(self, busy: bool) -> None:
+        """The draft must not be edited while another thread reads it."""
+        if busy and self._stack.isEnabled():
+            self._focused = self.focusWidget()
+        self._stack.setEnabled(not busy)
+        if self._focused and not busy:
+            self._focused.setFocus()
+
+    def _arrive(self, place: int) -> None:
+        self._place = place
+        self.status.say("")
+        self.step.enter()
+        self._stack.setCurrentWidget(self.step)
+        self._mark_step()
         self._question.setText(self.step.question)
-        self._back.setEnabled(here > 0)
-        self._next.setText("Create study…" if self.step is self.last else "Next")
+        self._back.setEnabled(place > 0)
+        self._next.setText("Next" if place + 1 < len(STEPS) else "Create study…")
         self._next.setShortcut("Alt+Right")
-        if problems and len(problems.problems) > 1:
+
+    def _refuse(self, problems: InputError) -> None:
+        self._mark_step()
+        if len(problems.problems) > 1:
             tell(self, "This step is not complete.", str(problems))
-        elif problems:
+        else:
             self.status.complain(str(problems))
 
-    def _take_listed(self) -> None:
-        self._go_to(0)
-        self._go_to(self._steps.index(self.items))
+    def _mark_step(self) -> None:
+        with QSignalBlocker(self._list):
+            self._list.setCurrentRow(self._place)
 
     def _open(self, path: Path, codes: dict[str, str]) -> None:
         show(coordinator := CoordinatorWindow(path))
