@@ -13,13 +13,18 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux build runs only where glibc is at least as new as the builder's.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-latest, windows-latest, macos-latest]
+        include:
+          # A Linux build runs only where glibc is at least as new as the builder's.
+          - os: ubuntu-latest
+            container: python:3.13-bookworm
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        if: ${{ !matrix.container }}
         with:
           python-version: "3.13"
       - run: python -m pip install ".[package]"
@@ -28,7 +33,7 @@ jobs:
       - if: runner.os == 'Windows'
         run: choco install innosetup --no-progress
       - run: python packaging/build.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: installer-${{ runner.os }}
           path: dist/*
@@ -43,8 +48,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
