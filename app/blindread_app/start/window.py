@@ -11,7 +11,7 @@ from blindread import __version__
 from blindread.progress import Progress
 from blindread_app.application import show
 from blindread_app.start.opening import import_window_for, window_for
-from blindread_app.widgets.file_dialogs import STUDIES, TABLES, demo_folder
+from blindread_app.widgets.file_dialogs import STUDIES, TABLES, ask_to_open, demo_folder
 from blindread_app.widgets.layout import GAP, PAGE, WIDE, column
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.tasks import import_then, run_with_progress
