@@ -9,10 +9,8 @@ from pydantic import Field, model_validator
 from blindread.study.answers import Answer, Value
 from blindread.study.findings import (
     CategoricalFinding,
-    ContinuousFinding,
+    FindingKinds,
     ListedFinding,
-    OutlineFinding,
-    PointsFinding,
 )
 from blindread.study.question import Question
 
@@ -96,10 +94,7 @@ class Checklist(ListedFinding):
         return replace(first, value=self.value_of(ticked))
 
 
-FormFinding = Annotated[
-    CategoricalFinding | ContinuousFinding | PointsFinding | OutlineFinding | Checklist,
-    Field(discriminator="scale"),
-]
+FormFinding = Annotated[FindingKinds | Checklist, Field(discriminator="scale")]
 """What a protocol declares and a form shows."""
 
 FINDING_BY_SCALE: Mapping[str, type[Question]] = {

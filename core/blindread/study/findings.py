@@ -187,8 +187,6 @@ class OutlineFinding(NumericFinding):
         return Tool.AREA
 
 
-Finding = Annotated[
-    CategoricalFinding | ContinuousFinding | PointsFinding | OutlineFinding,
-    Field(discriminator="scale"),
-]
+FindingKinds = CategoricalFinding | ContinuousFinding | PointsFinding | OutlineFinding
+Finding = Annotated[FindingKinds, Field(discriminator="scale")]
 """What answers are stored under, adjudicated and analysed."""
