@@ -52,6 +52,8 @@ def killed_at_random(path, times, rng):
     for _ in range(times):
         process, pipe = _start(path, "r0")
         pipe.recv()
+        if not acknowledged:  # On a busy disk, no commit may ever finish within the wait.
+            acknowledged.append(pipe.recv())
         time.sleep(rng.uniform(0, 0.03))
         process.kill()
         acknowledged += _heard(process, pipe)

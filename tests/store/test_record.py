@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 import sqlite3
@@ -114,3 +115,9 @@ def test_looks_are_recorded_while_reading_is_open(make_study):
     read_all(path, "ben", ["low"] * 3)
     _, record = load_with_record(path)
     assert [look.what for look in record.looks] == ["agreement"]
+
+
+def test_a_digest_is_that_of_plain_json_which_any_program_can_write():
+    value = ['"\\/\n\t\x00\x1f\x7f é 癌 🔬', None, 2**62, [-1]]
+    written = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    assert events.digest(value) == hashlib.sha256(written.encode()).hexdigest()

@@ -73,3 +73,29 @@ def test_a_finding_imported_into_a_reading_keeps_its_note(make_study, tmp_path):
     narrowed = old.model_dump() | {"findings": [GRADE, SIZE | {"maximum": 100}]}
     with pytest.raises(InputError, match="widened, not narrowed"):
         changes.amend(path, type(old)(**narrowed), "Tidier.")
+
+
+def test_an_import_finds_items_patients_and_arms_in_another_letter_case(make_study):
+    path = make_study(design={"arms": [{"name": "glass", "kind": "glass"}, {"name": "digital"}]})
+    rows = [("ITEM 0", "Patient 0"), ("late", "PATIENT 0")]
+    frame = pd.DataFrame(rows, columns=["item", "patient"])
+    frame = frame.assign(reader="ana", value="low", arm="Glass")
+    assert import_ratings(path, read_ratings(frame, protocol_of(path))).new_items == 1
+    ratings, _ = load_with_record(path)
+    assert (ratings.items, ratings.patients) == (("item 0", "late"), ("patient 0",))
+    assert ratings.arms == ("glass",)
+
+
+def test_a_large_import_keeps_every_answer_with_its_own_reader_and_item(make_study):
+    path = make_study(findings=[GRADE, SIZE])
+    rows = [
+        (f"new {n}", reader, finding, value)
+        for n in range(300)
+        for r, reader in enumerate(["ana", "ben"])
+        for finding, value in [("grade", GRADE["categories"][(n + r) % 3]), ("size", f"{n % 7}.5")]
+    ]
+    assert imported(path, *rows).answers == 1200
+    export_readings(path, table := path.with_suffix(".csv"))
+    exported = pd.read_csv(table, dtype=str).iloc[:, :4]
+    assert sorted(exported.itertuples(index=False)) == sorted(rows)
+    blindread.check(path)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from blindread.store import events, items, people
@@ -39,23 +40,29 @@ class ReaderProgress:
     """Unread, because the slide could not be shown."""
 
 
-def add(study: StudyFile, assignments: Sequence[Assignment]) -> None:
-    """Each reader gets them in this order, after what that reader already has."""
+def add(study: StudyFile, assignments: Sequence[Assignment], *, done: bool = False) -> list[int]:
+    """Each reader gets them in this order, after what that reader already has. Returns their ids.
+
+    Those that are `done` reach no reader, so their ids may rise, which halves the time to write.
+    """
     if not assignments:
-        return
+        return []
     with study.writing():
-        item_ids = {name: id_ for id_, name in items.names(study).items()}
+        item_ids = items.ids(study)
         names = dict.fromkeys(assignment.reader for assignment in assignments)
         reader_ids = {name: people.enrol(study, name) for name in names}
-        first = study.value("SELECT count(*) + 1 FROM assignment")
-        ids = random_ids(id_ for [id_] in study.rows("SELECT id FROM assignment"))
+        taken = [id_ for [id_] in study.rows("SELECT id FROM assignment")]
+        ids, first = list(islice(random_ids(taken), len(assignments))), len(taken) + 1
+        if done:
+            ids.sort()
         rows = [
-            (next(ids), reader_ids[a.reader], item_ids[a.item], a.arm, a.round, a.period, n)
-            for n, a in enumerate(assignments, first)
+            (ids[n], reader_ids[reader], item_ids[item], arm, round_, period, first + n)
+            for n, (reader, item, arm, round_, period) in enumerate(assignments)
         ]
-        study.write_many("INSERT INTO assignment VALUES (?, ?, ?, ?, ?, ?, ?)", sorted(rows))
+        study.insert("assignment", sorted(rows))
         body = {"first": first, "count": len(rows), "digest": events.digest(rows)}
         events.append(study, Act(Kind.ASSIGNED, body))
+    return ids
 
 
 def digest(study: StudyFile, first: int, count: int) -> str:

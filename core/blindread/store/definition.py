@@ -10,7 +10,10 @@ DEFINITIONS = """SELECT type, name, sql FROM sqlite_master
 
 # By table, what makes an inserted row take the place of one that is already there.
 APPEND_ONLY = {
-    "event": ("arrival = NEW.arrival", "id = NEW.id"),
+    "event": (
+        "arrival = NEW.arrival",
+        "(chain, sequence, id) = (NEW.chain, NEW.sequence, NEW.id)",
+    ),
     "free_text": ("digest = NEW.digest",),
     "protocol": ("version = NEW.version",),
     "assignment": (

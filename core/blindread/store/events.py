@@ -1,21 +1,20 @@
 """The record: hash-chained events, and the free text that they seal without holding it."""
 
 import hashlib
-import itertools
 import json
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from blindread.store.file import StudyFile
+from pydantic_core import to_json
+
+from blindread.store.file import Parameter, StudyFile
 
 COLUMNS = "previous, chain, sequence, kind, at, person, assignment, item, body"
 ERASED = "[erased]"
-ROWS_AT_ONCE = 3000
-"""SQLite takes 32,766 values in a statement."""
 ASIDE = "aside "
 _COMPACT = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
 
@@ -76,6 +75,10 @@ class EventRow(NamedTuple):
     body: str
 
 
+Encoded = tuple[str, int | None, int | None, int | None, str]
+"""An act's kind, person, assignment and item, and its body as JSON."""
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -84,36 +87,38 @@ def compact(value: object) -> str:
     return _COMPACT.encode(value)
 
 
+def canonical(value: object) -> bytes:
+    """Texts, whole numbers and lists of them as they are hashed: JSON in UTF-8, with no spaces."""
+    return to_json(value)
+
+
 def digest(value: object) -> str:
-    return hashlib.sha256(compact(value).encode()).hexdigest()
+    return hashlib.sha256(canonical(value)).hexdigest()
 
 
 def append(study: StudyFile, *acts: Act, aside: bool = False) -> None:
     """Adds to this file's own chain, or to one `aside` that leaves the receipt as it is."""
-    chain = ASIDE + study.chain if aside else study.chain
-    with study.writing():
+    encoded = ((a.kind.value, a.person, a.assignment, a.item, compact(a.body)) for a in acts)
+    extend(study, ASIDE + study.chain if aside else study.chain, encoded)
+
+
+def extend(study: StudyFile, chain: str, acts: Iterable[Encoded]) -> None:
+    def rows() -> Iterator[Sequence[Parameter]]:
         head = "SELECT id, sequence FROM event WHERE chain = ? ORDER BY sequence DESC LIMIT 1"
         [(previous, length)] = study.rows(head, chain) or [(study.id, 0)]
         at = now().isoformat(timespec="microseconds")
-        rows = []
-        for sequence, act in enumerate(acts, length + 1):
-            subjects = act.person, act.assignment, act.item
-            row = previous, chain, sequence, act.kind.value, at, *subjects, compact(act.body)
+        for sequence, (kind, person, assignment, item, body) in enumerate(acts, length + 1):
+            row = previous, chain, sequence, kind, at, person, assignment, item, body
             previous = digest(row)
-            rows.append(EventRow(previous, *row))
-        insert(study, rows)
+            yield previous, *row
 
-
-def insert(study: StudyFile, rows: Sequence[EventRow]) -> None:
-    """Many to a statement: because of the guards, SQLite keeps a journal for each statement."""
     with study.writing():
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            some = rows[start : start + ROWS_AT_ONCE]
-            places = ", ".join([f"(?{', ?' * 9})"] * len(some))
-            study.write(
-                f"INSERT INTO event (id, {COLUMNS}) VALUES {places}",
-                *itertools.chain.from_iterable(some),
-            )
+        insert(study, rows())
+
+
+def insert(study: StudyFile, rows: Iterable[Sequence[Parameter]]) -> None:
+    """Each has the fields of an `EventRow`."""
+    study.insert(f"event (id, {COLUMNS})", rows)
 
 
 def chains(study: StudyFile) -> list[str]:

@@ -1,5 +1,6 @@
 """An open study file: its connection, its transactions, and what its failures mean."""
 
+import itertools
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ APPLICATION_ID = int.from_bytes(b"BLRD")
 FORMAT_VERSION = 1
 LOCK_WAIT_SECONDS = 10
 LONGEST_VALUE = 256 << 20
+ROWS_AT_ONCE = 250
 # The journal stays at its default, not WAL: people copy the study file alone.
 SETTINGS = (
     *("synchronous = extra", "fullfsync = on", "foreign_keys = on"),
@@ -204,6 +206,14 @@ class StudyFile:
     def write_many(self, sql: str, rows: Iterable[Sequence[Parameter]]) -> None:
         with self.writing():
             self.connection.executemany(sql, rows)
+
+    def insert(self, table: str, rows: Iterable[Sequence[Parameter]]) -> None:
+        """Many to a statement: for a table with guards, SQLite keeps a journal of each one."""
+        remaining = iter(rows)
+        with self.writing():
+            while some := list(itertools.islice(remaining, ROWS_AT_ONCE)):
+                places = ", ".join([f"(?{', ?' * (len(some[0]) - 1)})"] * len(some))
+                self.write(f"INSERT INTO {table} VALUES {places}", *itertools.chain(*some))
 
     @contextmanager
     def writing(self) -> Iterator[None]:

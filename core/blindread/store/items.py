@@ -65,6 +65,10 @@ def names(study: StudyFile) -> dict[int, str]:
     return dict(study.rows("SELECT id, name FROM item ORDER BY name"))
 
 
+def ids(study: StudyFile) -> dict[str, int]:
+    return dict(study.rows("SELECT name, id FROM item ORDER BY name"))
+
+
 def name(study: StudyFile, item: int) -> str:
     return str(study.value("SELECT name FROM item WHERE id = ?", item))
 

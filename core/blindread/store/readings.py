@@ -64,7 +64,7 @@ def add_imported(
     """Answers made elsewhere, by assignment. Added to a reading, they keep its note and trail."""
     rows = study.rows(
         """SELECT assignment, id, body, max(arrival) FROM event WHERE kind = 'reading'
-           AND assignment IN (SELECT value FROM json_each(?)) GROUP BY assignment""",
+           AND +assignment IN (SELECT value FROM json_each(?)) GROUP BY assignment""",
         events.compact(list(imported)),
     )
     earlier = {
@@ -72,20 +72,27 @@ def add_imported(
     }
     fresh = {"replaces": None, "note": None, "trail": None, "imported": True}
 
-    def act(assignment: int) -> Act:
-        new = {"protocol": protocol_version, "answers": answers_to_json(imported[assignment])}
-        return Act(Kind.READING, earlier.get(assignment, fresh) | new, assignment=assignment)
+    @cache  # Most forms of a large table are alike.
+    def body(answers: tuple[tuple[str, Answer], ...], adds_to: int | None) -> str:
+        new = {"protocol": protocol_version, "answers": answers_to_json(dict(answers))}
+        return events.compact(earlier.get(adds_to, fresh) | new)
 
-    events.append(study, *map(act, imported))
+    kind = Kind.READING.value
+    acts = (
+        (kind, None, id_, None, body(tuple(form.items()), id_ if id_ in earlier else None))
+        for id_, form in imported.items()
+    )
+    events.extend(study, study.chain, acts)
 
 
-def latest_answers(study: StudyFile) -> dict[int, dict[str, Answer]]:
+def latest_answers(study: StudyFile) -> dict[int, Mapping[str, Answer]]:
     """By assignment."""
     rows = study.rows(
         """SELECT assignment, json_extract(body, '$.answers'), max(arrival) FROM event
            WHERE kind = 'reading' GROUP BY assignment"""
     )
-    return {assignment: answers_from_json(json.loads(answers)) for assignment, answers, _ in rows}
+    decoded = cache(_answers)
+    return {assignment: decoded(answers) for assignment, answers, _ in rows}
 
 
 def may_exist(study: StudyFile) -> bool:
@@ -120,7 +127,7 @@ def initial(study: StudyFile, item: int | None = None) -> list[StoredReading]:
 
 def first_answers(study: StudyFile) -> dict[tuple[int, str], dict[int, Mapping[str, Answer]]]:
     """Of round 1, by item and arm, and then by reader. Notes and trails are left unread."""
-    decoded = cache(lambda text: answers_from_json(json.loads(text)))
+    decoded = cache(_answers)
     panels: dict[tuple[int, str], dict[int, Mapping[str, Answer]]] = defaultdict(dict)
     for item, arm, reader, answers in study.rows(
         """SELECT item, arm, reader, json_extract(body, '$.answers') FROM initial_reading
@@ -158,6 +165,10 @@ def save_draft(study: StudyFile, assignment: int, form: Mapping[str, Any]) -> No
 def draft(study: StudyFile, assignment: int) -> dict[str, Any] | None:
     form = study.value("SELECT form FROM draft WHERE assignment = ?", assignment)
     return json.loads(form) if form else None
+
+
+def _answers(text: str) -> Mapping[str, Answer]:
+    return answers_from_json(json.loads(text))
 
 
 def _stored(study: StudyFile, row: Sequence[Any]) -> StoredReading:

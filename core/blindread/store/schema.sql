@@ -112,7 +112,7 @@ CREATE TABLE secret (
 CREATE TABLE event (
     arrival INTEGER PRIMARY KEY,
     -- SHA-256 of the columns below, so it is unique across computers and seals what came before.
-    id TEXT NOT NULL UNIQUE,
+    id TEXT NOT NULL,
     previous TEXT NOT NULL,
     chain TEXT NOT NULL,
     sequence INTEGER NOT NULL,
@@ -123,7 +123,8 @@ CREATE TABLE event (
     item INTEGER REFERENCES item,
     body TEXT NOT NULL CHECK (json_valid(body))
 ) STRICT;
-CREATE INDEX event_chain ON event (chain, sequence);
+-- An id covers its chain and sequence, so this keeps ids unique, in an index that grows at its end.
+CREATE UNIQUE INDEX event_chain ON event (chain, sequence, id);
 CREATE INDEX event_by_assignment ON event (kind, assignment, sequence);
 CREATE INDEX event_by_item ON event (kind, item, person) WHERE item IS NOT NULL;
 

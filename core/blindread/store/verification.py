@@ -1,6 +1,6 @@
 """Whether a file is sound, and its record as it was written."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -23,8 +23,9 @@ def problems(study: StudyFile) -> list[str]:
     return []
 
 
-def holds(study: StudyFile, event_id: str) -> bool:
-    return bool(study.value("SELECT 1 FROM event WHERE id = ?", event_id))
+def lacking(study: StudyFile, event_ids: Collection[str]) -> set[str]:
+    held = "SELECT id FROM event WHERE id IN (SELECT value FROM json_each(?))"
+    return set(event_ids) - {id_ for [id_] in study.rows(held, events.compact(list(event_ids)))}
 
 
 def _damage(study: StudyFile) -> Iterator[str]:
@@ -92,13 +93,13 @@ def _altered_plan(study: StudyFile) -> Iterator[str]:
             {source: labels.digest(study, *source) for source in sources},
         ),
         "What was collected from packs": (
-            (sum(act.body["events"] for act in acts[Kind.COLLECTION]), True),
+            (sum(act.body["events"] for act in acts[Kind.COLLECTION]), set()),
             (
                 study.value(
                     "SELECT count(*) FROM event WHERE chain NOT IN (?, ?)",
                     *(study.chain, events.ASIDE + study.chain),
                 ),
-                all(holds(study, act.body["head"]) for act in acts[Kind.COLLECTION]),
+                lacking(study, [act.body["head"] for act in acts[Kind.COLLECTION]]),
             ),
         ),
     }

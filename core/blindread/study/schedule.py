@@ -3,8 +3,8 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import permutations
+from typing import NamedTuple
 
 from blindread.study.design import Design
 from blindread.study.items import Item
@@ -13,8 +13,7 @@ REPEAT_GAP = 20
 """A hidden repeat comes so many items after the first showing, or a quarter of a short list."""
 
 
-@dataclass(frozen=True, slots=True)
-class Assignment:
+class Assignment(NamedTuple):
     reader: str
     item: str
     arm: str = ""

@@ -53,8 +53,8 @@ def archive(path: Path, output: Path, progress: Progress = unwatched) -> None:
             rows = (
                 row for chain in events.chains(study) for row in events.chain_rows(study, chain)
             )
-            with (folder / "events.jsonl").open("w", encoding="ascii", newline="\n") as lines:
-                lines.writelines(f"{events.compact(row)}\n" for row in rows)
+            with (folder / "events.jsonl").open("wb") as lines:
+                lines.writelines(events.canonical(row) + b"\n" for row in rows)
         (folder / "README.txt").write_text("\n".join([INTRODUCTION, *_dictionary()]), "utf-8")
         progress(len(TABLES), len(TABLES) + 1, "Packing the archive")
         with ZipFile(partial, "w", ZIP_DEFLATED) as packed:

@@ -79,7 +79,7 @@ def withdraw_reader(path: Path, name: str, reason: str) -> None:
 
 def withdraw_items(path: Path, names: Sequence[str], reason: str) -> None:
     with coordinating(path) as study:
-        ids = {name: item for item, name in items.names(study).items()}
+        ids = items.ids(study)
         if unknown := [name for name in names if name not in ids]:
             raise InputError(*(f'"{n}" is not an item. {suggestion(n, ids)}' for n in unknown))
         gone = {withdrawal.item for withdrawal in withdrawals.history(study)}

@@ -66,7 +66,7 @@ def _export(path: Path, outputs: Mapping[str, Path], progress: Progress) -> None
             found, facts = ratings.ratings(study), record.record(study)
         progress(0, len(outputs), "Computing agreement")
         analysis = analyse(found)
-        ids = {name: id_ for id_, name in items.names(study).items()}
+        ids = items.ids(study)
         pictures = ItemPictures(study, facts.protocol.viewing)
         photograph = cache(partial(_jpeg, pictures, ids))
         try:

@@ -1,20 +1,24 @@
 """Readings that were made elsewhere."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
-from blindread.agreement.ratings import FindingRatings, Ratings, State
+import numpy as np
+
+from blindread.agreement.ratings import Ratings, State
 from blindread.bulk import in_bulk
 from blindread.errors import InputError
+from blindread.exchange.spelling import folded, matcher
 from blindread.progress import Progress, unwatched
 from blindread.store import assignments, exposure, items, people, protocols, readings
 from blindread.store.file import StudyFile
 from blindread.store.schema import new_study_file
-from blindread.study.answers import CONFIDENCE_LEVELS, Answer, NotAssessable, Skipped, Value
+from blindread.study.answers import Answer, NotAssessable, Skipped, Value
 from blindread.study.decisions import in_words
+from blindread.study.findings import Finding
 from blindread.study.items import Item
 from blindread.study.protocol import Protocol
 from blindread.study.schedule import Assignment
@@ -68,33 +72,32 @@ def _import(study: StudyFile, ratings: Ratings, progress: Progress) -> Imported:
     progress(0, 4, "Matching readers and items")
     readers_before = len(people.readers(study))
     readers = [_enrol(study, ratings, place) for place in range(len(ratings.readers))]
-    new_items = _new_items(study, protocol, ratings)
+    ratings = replace(_spelt_as_in(study, protocol, ratings), readers=tuple(readers))
+    new_items = _new_items(study, ratings)
     items.add(study, new_items, {})
-    forms: dict[Key, dict[str, Answer]] = defaultdict(dict)
-    for name, answers in ratings.findings.items():
-        for key, answer in _answers(ratings, readers, answers):
-            forms[key][name] = answer
+    forms = _forms(ratings)
     progress(1, 4, "Comparing with the study's readings")
-    known = assignments.by_key(study)
-    assignments.add(study, [Assignment(*key) for key in forms if key not in known])
-    ids, stored = assignments.by_key(study), readings.latest_answers(study)
-    changed, added = {}, 0
+    known, stored = assignments.by_key(study), readings.latest_answers(study)
+    changed, there, partial = {}, 0, 0
     clashes: list[str] = []
-    for key, form in forms.items():
-        old = stored.get(ids[key], {})
+    for key in filter(known.__contains__, forms):
+        old, form = stored.get(known[key], {}), forms[key]
         clashes += _clashes(protocol, key, old, form)
-        if new := form.keys() - old.keys():
-            changed[ids[key]], added = form | old, added + len(new)
+        there += len(form.keys() & old.keys())
+        partial += not old and len(protocol.asked(form)) > len(form)
+        if form.keys() - old.keys():
+            changed[known[key]] = {**form, **old}
     if clashes:
         raise InputError(*clashes)
     progress(2, 4, "Writing the readings")
-    readings.add_imported(study, changed, version)
+    unknown = {key: form for key, form in forms.items() if key not in known}
+    ids = assignments.add(study, [Assignment(*key) for key in unknown], done=True)
     progress(3, 4, "Writing the readings")
-    there = sum(map(len, forms.values())) - added
-    closed = (form for key, form in forms.items() if key in known and ids[key] not in stored)
-    partial = sum(len(protocol.asked(form)) > len(form) for form in closed)
+    readings.add_imported(study, changed | dict(zip(ids, unknown.values(), strict=True)), version)
     new_readers = len(people.readers(study)) - readers_before
-    return Imported(added, there, new_readers, len(new_items), partial)
+    return Imported(
+        sum(map(len, forms.values())) - there, there, new_readers, len(new_items), partial
+    )
 
 
 def _enrol(study: StudyFile, ratings: Ratings, place: int) -> str:
@@ -111,13 +114,25 @@ def _enrol(study: StudyFile, ratings: Ratings, place: int) -> str:
     return name
 
 
-def _new_items(study: StudyFile, protocol: Protocol, ratings: Ratings) -> list[Item]:
-    arms = {arm.name for arm in protocol.design.arms}
-    if arms and (unknown := set(ratings.arms) - arms):
+def _spelt_as_in(study: StudyFile, protocol: Protocol, ratings: Ratings) -> Ratings:
+    """Or an item in another letter case would come in as a second one, of another patient."""
+
+    def spelt(names: Iterable[str], known: Iterable[str]) -> tuple[str, ...]:
+        match = matcher(known)
+        return tuple(match(name) or name for name in names)
+
+    whose, declared = items.patients(study), {arm.name for arm in protocol.design.arms}
+    arms = spelt(ratings.arms, declared)
+    if declared and (unknown := set(arms) - declared):
         raise InputError(
-            f"The study's arms are {', '.join(sorted(arms))}, and the table has "
+            f"The study's arms are {', '.join(sorted(declared))}, and the table has "
             f'"{min(unknown)}". Name one of them in a column arm.'
         )
+    patients = spelt(ratings.patients, whose.values())
+    return replace(ratings, items=spelt(ratings.items, whose), patients=patients, arms=arms)
+
+
+def _new_items(study: StudyFile, ratings: Ratings) -> list[Item]:
     whose, new, clashes = items.patients(study), [], []
     for place, name in enumerate(ratings.items):
         patient = ratings.patients[ratings.patient[place]]
@@ -125,7 +140,7 @@ def _new_items(study: StudyFile, protocol: Protocol, ratings: Ratings) -> list[I
             attributes = {what: texts[place] for what, texts in ratings.item_attributes.items()}
             new.append(Item(name, patient, attributes=attributes))
         # A table without patients makes each item its own.
-        elif patient not in (name, whose[name]):
+        elif patient != whose[name] and folded(patient) != folded(name):
             clashes.append(
                 f'Item "{name}" belongs to patient "{whose[name]}" in the study, and to '
                 f'"{patient}" in the table. Correct the table, or remove its patient column.'
@@ -135,29 +150,37 @@ def _new_items(study: StudyFile, protocol: Protocol, ratings: Ratings) -> list[I
     return new
 
 
-def _answers(
-    ratings: Ratings, readers: list[str], given: FindingRatings
-) -> Iterator[tuple[Key, Answer]]:
-    categories = given.finding.categories
-    columns = given.reader, given.item, given.arm, given.round, given.state, given.value
-    for reader, item, arm, round_, state, value, confidence in zip(
-        *(column.tolist() for column in (*columns, given.confidence)), strict=True
-    ):
-        key = readers[reader], ratings.items[item], ratings.arms[arm], round_
+def _forms(ratings: Ratings) -> dict[Key, dict[str, Answer]]:
+    forms: dict[Key, dict[str, Answer]] = defaultdict(dict)
+    for name, given in ratings.findings.items():
+        named = (
+            (ratings.readers, given.reader),
+            (ratings.items, given.item),
+            (ratings.arms, given.arm),
+        )
+        readers, item_names, arms = (np.array(names, object)[codes] for names, codes in named)
+        keys = zip(readers, item_names, arms, given.round.tolist(), strict=True)
+        cells = (np.nan_to_num(c).tolist() for c in (given.state, given.value, given.confidence))
+        for key, answer in zip(keys, map(_answer_to(given.finding), *cells), strict=True):
+            forms[key][name] = answer
+    return forms
+
+
+def _answer_to(finding: Finding) -> Callable[[int, float, float], Answer]:
+    """From a state, a value and a confidence, which is 0 where there is none."""
+
+    @cache
+    def answer(state: int, value: float, confidence: float) -> Answer:
         if state != State.VALUE:
-            yield key, NotAssessable() if state == State.NOT_ASSESSABLE else Skipped()
-        elif math.isnan(confidence) or confidence in CONFIDENCE_LEVELS:
-            level = None if math.isnan(confidence) else int(confidence)
-            yield key, Value(categories[int(value)] if categories else value, level)
-        else:
-            raise InputError(
-                f'{key[0]} has confidence {confidence:g} on item "{key[1]}". A study keeps '
-                "confidence from 1 to 5: recode the column, or remove it."
-            )
+            return NotAssessable() if state == State.NOT_ASSESSABLE else Skipped()
+        given = finding.categories[int(value)] if finding.categories else value
+        return Value(given, int(confidence) or None)
+
+    return answer
 
 
 def _clashes(
-    protocol: Protocol, key: Key, stored: dict[str, Answer], form: dict[str, Answer]
+    protocol: Protocol, key: Key, stored: Mapping[str, Answer], form: Mapping[str, Answer]
 ) -> Iterator[str]:
     for name in form.keys() & stored.keys():
         old, new = stored[name], form[name]

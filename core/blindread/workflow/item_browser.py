@@ -113,7 +113,7 @@ class StudyItems:
             require_coordinator(study)
         self._study = study = StudyFile.open(path)
         self._pictures = ItemPictures(study, protocols.current(study)[1].viewing)
-        self._ids = {name: item for item, name in items.names(study).items()}
+        self._ids = items.ids(study)
 
     def pictures(self, item: str) -> tuple[Picture, ...]:
         """As the readers could see them; none for an item that has no slide."""

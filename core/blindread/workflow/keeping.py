@@ -40,8 +40,9 @@ def check(path: Path, receipts: Sequence[str] = (), progress: Progress = unwatch
         problems += [
             f"{path} does not hold the event {receipt}. It has lost events since that receipt "
             "was given, or the receipt is another study's or mistyped."
-            for receipt in receipts
-            if not verification.holds(study, "".join(receipt.split()).lower())
+            for receipt in verification.lacking(
+                study, ["".join(r.split()).lower() for r in receipts]
+            )
         ]
         heads, is_locked = events.chain_heads(study), access.is_locked(study)
         slides = [] if study.is_pack else slide_links.links(study)

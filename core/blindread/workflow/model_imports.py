@@ -51,7 +51,7 @@ def as_labels(
     study: StudyFile, outputs: Sequence[Output], progress: Progress = unwatched
 ) -> dict[str, list[Label]]:
     """By model. The files of a case's several slides become one answer."""
-    ids = {name: item for item, name in items.names(study).items()}
+    ids = items.ids(study)
     named, folder = matcher(ids), items.slide_folder(study)
     together: dict[tuple[str, str, str], list[Output]] = defaultdict(list)
     for output in outputs:

@@ -48,7 +48,7 @@ def drawings_in(
 
 def item_positions(study: StudyFile, ratings: Ratings) -> dict[int, int]:
     """From an item's id in the study to its position in `ratings.items`."""
-    ids = {name: item for item, name in items.names(study).items()}
+    ids = items.ids(study)
     return {ids[name]: position for position, name in enumerate(ratings.items)}
 
 
