@@ -11,9 +11,7 @@ from blindread.errors import BlindreadError
 STUDY_SUFFIX, RETURN_SUFFIX = ".blindread", ".blindreturn"
 
 
-@contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """Yields an empty file beside `path`, which takes its place if the block succeeds."""
+def require_place_for(path: Path) -> None:
     if not path.parent.is_dir():
         raise BlindreadError(
             f"{path}: there is no folder {path.parent}. Create it, or choose another."
@@ -22,7 +20,18 @@ def written_whole(path: Path) -> Iterator[Path]:
         raise BlindreadError(f"{path} is a folder. Give the name of a file.")
     if path.suffix.lower() == STUDY_SUFFIX and path.exists():
         raise BlindreadError(f"{path} is a study, and is left as it is. Choose another name.")
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial{path.suffix}")
+
+
+def unfinished(path: Path) -> Path:
+    """A hidden name beside `path`, for a file that is not to be found until it is whole."""
+    return path.with_name(f".{secrets.token_hex(8)}.partial{path.suffix}")
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yields an empty file beside `path`, which takes its place if the block succeeds."""
+    require_place_for(path)
+    partial = unfinished(path)
     try:
         partial.touch(exist_ok=False)
         yield partial
@@ -37,3 +46,14 @@ def written_whole(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def made_folder(folder: Path, *, parents: bool = False) -> Path:
+    try:
+        folder.mkdir(parents=parents, exist_ok=True)
+    except OSError as error:
+        raise BlindreadError(
+            f"The folder {folder} could not be made: {error.strerror}. "
+            "Choose a place where you may write."
+        ) from error
+    return folder

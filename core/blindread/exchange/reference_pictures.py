@@ -9,7 +9,7 @@ from typing import Any
 
 from blindread.errors import InputError
 from blindread.exchange.text import MEGABYTE, read_bytes
-from blindread.files import written_whole
+from blindread.files import made_folder, written_whole
 from blindread.study.question import EMBEDDED
 
 LONGEST_SIDE = 1200
@@ -75,13 +75,7 @@ def write_all(data: dict[str, Any], protocol_file: Path) -> None:
     def write(_place: str, picture: str) -> str:
         content = b64decode(picture.removeprefix(EMBEDDED))
         name = f"{hashlib.sha256(content).hexdigest()[:16]}.jpg"
-        try:
-            folder.mkdir(exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"{folder} cannot be made: {error.strerror}. Save elsewhere."
-            ) from None
-        with written_whole(folder / name) as partial:
+        with written_whole(made_folder(folder) / name) as partial:
             partial.write_bytes(content)
         return f"{folder.name}/{name}"
 

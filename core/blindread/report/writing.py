@@ -8,8 +8,8 @@ from io import BytesIO
 from pathlib import Path
 
 from blindread.agreement.undisturbed import undisturbed
-from blindread.errors import BlindreadError, InputError
-from blindread.files import written_whole
+from blindread.errors import InputError
+from blindread.files import made_folder, written_whole
 from blindread.report.document import Document, Paragraph
 from blindread.report.plots import Figure
 
@@ -79,16 +79,6 @@ def write_figures(document: Document, folder: Path | str) -> list[Path]:
         _write_drawing(figure, paths)
         written += paths
     return written
-
-
-def made_folder(folder: Path) -> Path:
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise BlindreadError(
-            f"The folder {folder} could not be made: {error.strerror}. Choose another."
-        ) from error
-    return folder
 
 
 def _write_drawing(figure: Figure, paths: list[Path]) -> None:

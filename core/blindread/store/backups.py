@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from blindread.errors import BlindreadError
-from blindread.files import STUDY_SUFFIX, written_whole
+from blindread.files import STUDY_SUFFIX, made_folder, written_whole
 from blindread.store import events, verification
 from blindread.store.file import StudyFile, connect, explaining
 
@@ -25,11 +25,7 @@ def existing(path: Path) -> dict[Path, datetime]:
 
 
 def make(study: StudyFile) -> Path:
-    target = folder_of(study.path) / f"{events.now():{MOMENT}}{STUDY_SUFFIX}"
-    try:
-        target.parent.mkdir(exist_ok=True)
-    except OSError as error:
-        raise BlindreadError(f"{target.parent} could not be made: {error.strerror}.") from error
+    target = made_folder(folder_of(study.path)) / f"{events.now():{MOMENT}}{STUDY_SUFFIX}"
     checked_copy(study, target)
     made = existing(study.path)
     last_of_day = {at.date(): path for path, at in reversed(made.items())}

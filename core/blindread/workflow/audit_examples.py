@@ -12,7 +12,7 @@ from blindread.audit.examples.counts import MODELS, write_counts
 from blindread.audit.examples.outputs import write_outputs
 from blindread.audit.examples.predictions import write_predictions
 from blindread.audit.reliability.audit import audit_reliability
-from blindread.errors import BlindreadError
+from blindread.files import made_folder
 from blindread.progress import Progress
 from blindread.report.audits.writing import Audit
 from blindread.workflow.benches import PURPOSE
@@ -58,14 +58,7 @@ def patches_example(demo: Path, progress: Progress) -> Path:
 
 
 def _examples(demo: Path) -> Path:
-    folder = demo / "audit examples"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BlindreadError(
-            f"The folder {folder} could not be made: {error.strerror}. Choose another."
-        ) from error
-    return folder
+    return made_folder(demo / "audit examples", parents=True)
 
 
 EXAMPLES: Mapping[str, Callable[[Path, Progress], tuple[Path, Audit]]] = {

@@ -1,7 +1,7 @@
 """The demo: synthetic slides, already read by simulated readers, with a seat left free."""
 
+import os
 import random
-import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,7 +12,7 @@ import numpy as np
 from blindread.agreement.undisturbed import undisturbed
 from blindread.errors import BlindreadError
 from blindread.exchange.protocol_file import read_protocol
-from blindread.files import written_whole
+from blindread.files import made_folder, unfinished, written_whole
 from blindread.progress import Progress, unwatched
 from blindread.simulation.gallbladder.cases import Case, cohort
 from blindread.simulation.gallbladder.materials import textures
@@ -81,16 +81,10 @@ def _undone_on_failure(folder: Path, files: Sequence[Path]) -> Iterator[None]:
             path.rmdir() if path.is_dir() else path.unlink()
 
     with ExitStack() as undo:
-        try:
-            for path in (*reversed(folder.parents), folder, *files):
-                if not path.exists():
-                    undo.callback(remove, path)
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise BlindreadError(
-                f"The folder {folder} could not be made: {error.strerror}. "
-                "Give the demo a folder that you may write to."
-            ) from error
+        for path in (*reversed(folder.parents), folder, *files):
+            if not os.path.exists(path):  # Path.exists raises where it may not look.
+                undo.callback(remove, path)
+        made_folder(folder, parents=True)
         yield
         undo.pop_all()
 
@@ -130,18 +124,18 @@ def _hold_study(
     panel = [reader.name for reader in PANEL]
     schedule = everyone_reads_everything(panel, items, random.Random(protocol.seed))
     schedule += [Assignment(FREE_SEAT, item) for item in NEWCOMERS_ITEMS]
-    unfinished = path.with_name(f".{secrets.token_hex(8)}.partial{path.suffix}")
+    hidden = unfinished(path)
     try:
-        create_study(unfinished, protocol, items, schedule=schedule)
+        create_study(hidden, protocol, items, schedule=schedule)
         for done, reader in enumerate(PANEL):
             progress(done, len(PANEL), "Simulated readers are reading")
             rng = np.random.default_rng(done)
             readings = {item: reader.read(site, rng) for item, site in sites.items()}
             in_order = [readings[task.item] for task in schedule if task.reader == reader.name]
-            _submit(unfinished, reader.name, in_order)
-        unfinished.replace(path)
+            _submit(hidden, reader.name, in_order)
+        hidden.replace(path)
     finally:
-        unfinished.unlink(missing_ok=True)
+        hidden.unlink(missing_ok=True)
 
 
 def _submit(study: Path, reader: str, readings: Sequence[tuple[dict[str, Answer], str]]) -> None:

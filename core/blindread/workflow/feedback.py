@@ -10,9 +10,10 @@ from PIL import Image
 
 from blindread.agreement.analysis import analyse
 from blindread.errors import InputError
+from blindread.files import made_folder
 from blindread.progress import Progress, unwatched
 from blindread.report.feedback import build_feedback
-from blindread.report.writing import checked_suffix, made_folder, write_report
+from blindread.report.writing import checked_suffix, write_report
 from blindread.slides.pyramid import SlideUnavailable
 from blindread.store import assignments, exposure, items, people, ratings, record
 from blindread.store.file import StudyFile

@@ -18,7 +18,7 @@ from blindread.agreement.ratings import Ratings
 from blindread.errors import InputError
 from blindread.exchange.csv_writer import write_csv
 from blindread.exchange.grid import cell_text
-from blindread.files import written_whole
+from blindread.files import made_folder, written_whole
 from blindread.slides.facts import scanned_area
 from blindread.store import items
 from blindread.store.file import StudyFile, is_study
@@ -68,10 +68,7 @@ def write_geojson(path: Path, found: References, folder: Path) -> list[Path]:
         raise InputError(f"{path} has no labelled item with a slide. Export a table instead.")
     # Every slide is opened before anything is written.
     origins = {slide: scanned_area(slide) for slide in {slide for slide, _ in features}}
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder} could not be made: {error.strerror}. Choose another.") from None
+    made_folder(folder)
     written: dict[str, Path] = {}
     for (slide, arm), annotations in sorted(features.items()):
         stem = " ".join(filter(None, [slide.stem, "".join(c if c.isalnum() else " " for c in arm)]))
