@@ -284,3 +284,13 @@ def test_the_published_tables_are_read_cell_for_cell(shared):
             if (value := found.pop((row["item"], row["reader"], row["finding"]), None)) is not None:
                 cell = row["value"].replace("not assessable", "NOT_ASSESSABLE")
                 assert value == (cell if isinstance(value, str) else float(cell))
+
+
+def test_curly_apostrophes_and_dashes_make_no_second_reader_item_or_category(saved):
+    rows = "H-1,O'Neill,g,1-2\nH–1,Wu,g,1–2\nH-2,O’Neill,g,3\n"
+    ratings = read_ratings(saved(f"{HEADER}\n{rows}H-1,O'Neill,g,1-2"), protocol(g=["1-2", "3"]))
+    assert answers(ratings) == {
+        ("H-1", "O'Neill", "g"): "1-2",
+        ("H-1", "Wu", "g"): "1-2",
+        ("H-2", "O'Neill", "g"): "3",
+    }

@@ -46,7 +46,9 @@ class Bag:
 
     def load(self) -> Patches:
         try:
-            features, coords, size = (_npy if self.path.suffix == ".npy" else _hdf5)(self.path)
+            features, coords, size = (_npy if self.path.suffix.lower() == ".npy" else _hdf5)(
+                self.path
+            )
         except InputError:
             raise
         except (OSError, ValueError, KeyError, EOFError, AttributeError) as error:
@@ -64,7 +66,7 @@ class Bag:
 def read_bags(path: Path) -> tuple[Bag, ...]:
     """From a table, or from a folder in which each file is one slide of its own patient."""
     if path.is_dir():
-        files = [f for f in sorted(path.iterdir()) if f.suffix in SUFFIXES]
+        files = [f for f in sorted(path.iterdir()) if f.suffix.lower() in SUFFIXES]
         files = [f for f in files if not f.name.endswith(COORDS_SUFFIX)]
         if not files or len({file.stem for file in files}) < len(files):
             raise InputError(f"{path} must hold one .npy or .h5 file for each slide.")

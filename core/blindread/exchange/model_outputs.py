@@ -48,17 +48,17 @@ def read_outputs(
     columns = {
         key: Column.constant(key, text, len(table)) for key, text in defaults.items() if text
     }
+    table.require("item", *(key for key in defaults if key not in columns))
     table = replace(table, columns={**columns, **table.columns})
-    table.require("item", "model", "finding")
     problems, known = Problems(), {finding.name: finding for finding in findings}
     names = {key: table[key].unified() for key in ("item", "model")}
     names["finding"] = asked = table["finding"].unified(known, key=heading)
     table = replace(table, columns={**table.columns, **names, "value": table.optional("value")})
-    for key in "item", "model":
+    for key in names:
         check_names(table, table[key], problems)
     problems.flag(
         table,
-        asked.where(lambda text: text not in known),
+        asked.where(lambda text: text and text not in known),
         lambda at: f"{quoted(asked[at])} is not a finding. {suggestion(asked[at], known)}",
         asked.codes,
     )

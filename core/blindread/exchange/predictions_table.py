@@ -67,7 +67,7 @@ def read_predictions(source: TableSource) -> Predictions:
         lambda at: f"{quoted(stage[at])} is not a stage. {suggestion(stage[at], STAGES)}",
         stage.codes,
     )
-    unnamed = labels["strategy"].holds("") & ~stage.holds("full")
+    unnamed = labels["strategy"].holds("") & (stage.holds("candidate") | stage.holds("subset"))
     problems.flag(table, unnamed, lambda _: "strategy is empty. Fill it in.", stage.codes)
     probabilities = read_probabilities(table, classes, labels["slide"], problems)
     problems.refuse_if_any()

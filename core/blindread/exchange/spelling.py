@@ -14,10 +14,16 @@ NO_BREAK_SPACE = "\u00a0"
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """The start of a cell that a spreadsheet would run, after any apostrophes that guard it."""
 
+_TYPOGRAPHY = {"'": re.compile("[‘’ʼ]"), '"': re.compile("[“”]"), "-": re.compile("[‐‒–—−]")}
+
 
 def folded(text: str) -> str:
-    """Without what typing varies: letter case, spacing, and the form of accents and letters."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """Without what typing varies: case, spacing, and the form of letters, quotes and dashes."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        for plain, curly in _TYPOGRAPHY.items():
+            text = curly.sub(plain, text)
+    return " ".join(text.casefold().split())
 
 
 def heading(text: str) -> str:

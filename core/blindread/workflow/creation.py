@@ -96,8 +96,8 @@ def protocol_problems(protocol: Protocol) -> Iterator[str]:
     """What a protocol may leave out for a ratings table, but not for a study."""
     if not protocol.readers:
         yield 'The protocol names no readers. Add them above the findings: readers = ["…", "…"].'
-    if len({reader.casefold() for reader in protocol.readers}) < len(protocol.readers):
-        yield "Two of the protocol's readers differ only in letter case. Rename one."
+    if len(set(map(folded, protocol.readers))) < len(protocol.readers):
+        yield "Two of the protocol's readers differ only in letter case or the like. Rename one."
     if (wanted := protocol.design.readers_per_item or 0) > len(protocol.readers):
         yield f"The design wants {wanted} readers for each item, and the protocol names fewer."
     for finding in protocol.recorded:
@@ -117,7 +117,7 @@ def _checked(
     problems = [*problems, *slide_problems, *uncalibrated(protocol, slides), *training_problems]
     if problems or not ready:
         raise InputError(*problems or ["There are no items. Give at least one."])
-    if any(arm.kind == "glass" for arm in protocol.design.arms):
+    if protocol.design.has_glass:
         ready = list(map(_with_glass_label, ready, map(alias, random_ids())))
     return ready, slides
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from blindread.errors import InputError, suggestion
+from blindread.exchange.spelling import matcher
 from blindread.store import people, protocols
 from blindread.store.file import FileKind, StudyFile
 from blindread.store.packs import FIRST_LETTER_ID
@@ -65,6 +66,6 @@ def _real(study: StudyFile) -> dict[int, str]:
 
 
 def _match(known: Mapping[int, str], name: str) -> tuple[int, str] | None:
-    exact = [person for person in known.items() if person[1] == name]
-    loose = [person for person in known.items() if person[1].casefold() == name.strip().casefold()]
-    return next(iter(exact + loose), None)
+    ids = {spelling: person for person, spelling in known.items()}
+    found = matcher(ids)(name)
+    return (ids[found], found) if found else None
