@@ -19,9 +19,10 @@ from blindread.study.shapes import Arrow, Line, Points, Polygon
 from blindread.workflow import conflicts, keeping
 from blindread.workflow.adjudication import AdjudicationSession
 from blindread.workflow.collecting import Inbox, collect
-from blindread.workflow.export import export_readings, export_report
+from blindread.workflow.export import export_readings
 from blindread.workflow.handing_out import pack_for_adjudicator, pack_for_reader
 from blindread.workflow.reading import ReadingSession
+from blindread.workflow.reporting import export_report
 from blindread.workflow.sending import send_back
 from blindread.workflow.sources import load_with_record
 from tests.made_studies import answer, make_study, order_of, read_all, read_on

@@ -7,8 +7,9 @@ from blindread.errors import BlindreadError, PassphraseNeeded
 from blindread.workflow import changes
 from blindread.workflow.access import lock_all
 from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.export import export_readings, export_report
+from blindread.workflow.export import export_readings
 from blindread.workflow.reading import ReadingSession
+from blindread.workflow.reporting import export_report
 from tests.made_studies import read_all
 
 PASSPHRASE = "crowded dark nucléi"

@@ -17,8 +17,8 @@ from blindread.exchange.model_outputs import THRESHOLD
 from blindread.report.document import Section
 from blindread.store.file import is_study
 from blindread.workflow.audit_examples import models_example
-from blindread.workflow.benches import load_benches
-from blindread.workflow.model_imports import import_model_outputs
+from blindread.workflow.label_imports import import_model_outputs
+from blindread.workflow.model_audits import load_benches
 from blindread_app.audit.item_dialog import ItemDialog
 from blindread_app.audit.screen import AuditScreen, Choice
 from blindread_app.coordinator.gate import ask_at_the_gate

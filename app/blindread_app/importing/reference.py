@@ -12,8 +12,9 @@ from blindread.exchange.ratings_layout import ROLES
 from blindread.exchange.spelling import listed
 from blindread.exchange.synonyms import first_present
 from blindread.exchange.table import Column, Table
+from blindread.store.labels import LabelKind
+from blindread.workflow.label_imports import BySource, read_labels, store_labels
 from blindread.workflow.overview import protocol_of
-from blindread.workflow.references import ByReference, read_reference, store_reference
 from blindread_app.importing.dialog import ImportDialog, ask_for_table
 from blindread_app.widgets.layout import column, holder
 from blindread_app.widgets.text import counted, label
@@ -53,24 +54,26 @@ class ReferenceImport(ImportDialog):
         title = "Import a reference"
         ask_for_table(parent, title, COLUMNS, lambda t: cls(parent, t, study, then).open())
 
-    def trial(self) -> Callable[[], ByReference]:
+    def trial(self) -> Callable[[], BySource]:
         study, table, roles = self._study, self.table, self.mapper.roles
         name = self.name.text().strip() or self.name.placeholderText()
         chosen = {"finding": Column.constant("finding", self.finding.currentText(), len(table))}
 
-        def read() -> ByReference:
+        def read() -> BySource:
             named = mapped(table, roles)
-            return read_reference(study, replace(named, columns={**chosen, **named.columns}), name)
+            return read_labels(study, replace(named, columns={**chosen, **named.columns}), name)
 
         return read
 
-    def describe(self, found: ByReference) -> tuple[str, Sequence[str]]:
+    def describe(self, found: BySource) -> tuple[str, Sequence[str]]:
         labels = [one for own in found.values() for one in own]
         items = counted(len({one.item for one in labels}), "item")
         by_finding = Counter(one.finding for one in labels).items()
         lines = [f"{finding}: {counted(count, 'label')}" for finding, count in by_finding]
         return f"Labels for {items}, as {listed(found)}", [*lines, "", *NOTES]
 
-    def take(self, found: ByReference) -> None:
+    def take(self, found: BySource) -> None:
         study, done = self._study, f"Imported {listed(found)}. It is on the page Reference."
-        self.run(lambda _: store_reference(study, found), lambda _: self._then(done))
+        self.run(
+            lambda _: store_labels(study, LabelKind.REFERENCE, found), lambda _: self._then(done)
+        )

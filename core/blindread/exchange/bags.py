@@ -45,10 +45,9 @@ class Bag:
     patch_size: int | None = None
 
     def load(self) -> Patches:
+        read = _npy if self.path.suffix.lower() == ".npy" else _hdf5
         try:
-            features, coords, size = (_npy if self.path.suffix.lower() == ".npy" else _hdf5)(
-                self.path
-            )
+            features, coords, size = read(self.path)
         except InputError:
             raise
         except (OSError, ValueError, KeyError, EOFError, AttributeError) as error:

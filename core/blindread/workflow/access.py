@@ -5,6 +5,8 @@ encrypt: whoever may open the file with SQLite can read it, which is what packs 
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from secrets import randbelow
@@ -42,6 +44,22 @@ def require_coordinator(study: StudyFile) -> None:
         if not os.environ.get(PASSPHRASE_VARIABLE):
             raise PassphraseNeeded(study.path)
         _unlock(study, os.environ[PASSPHRASE_VARIABLE])
+
+
+@contextmanager
+def as_coordinator(path: Path) -> Iterator[StudyFile]:
+    with StudyFile.open(path) as study:
+        if study.is_pack:
+            raise InputError(f"{path} is a pack. Collect it, and do this in its study.")
+        require_coordinator(study)
+        yield study
+
+
+@contextmanager
+def coordinating(path: Path) -> Iterator[StudyFile]:
+    """Opens a study for a change that only its coordinator may make, whole or not at all."""
+    with as_coordinator(path) as study, study.writing():
+        yield study
 
 
 def require_code(study: StudyFile, person: int, code: str) -> None:

@@ -1,34 +1,14 @@
 """Handing out work, at the start of a study and whenever its readers or items change."""
 
 import random
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Collection, Sequence
 
 from blindread.bulk import in_bulk
-from blindread.errors import InputError
 from blindread.store import assignments, items as stored_items, people, withdrawals
 from blindread.store.file import StudyFile
 from blindread.study.items import Purpose
 from blindread.study.protocol import Protocol
 from blindread.study.schedule import Assignment, blocks, schedule
-from blindread.workflow.access import require_coordinator
-
-
-@contextmanager
-def as_coordinator(path: Path) -> Iterator[StudyFile]:
-    with StudyFile.open(path) as study:
-        if study.is_pack:
-            raise InputError(f"{path} is a pack. Do this in the study that it came from.")
-        require_coordinator(study)
-        yield study
-
-
-@contextmanager
-def coordinating(path: Path) -> Iterator[StudyFile]:
-    """Opens a study for a change that only its coordinator may make, whole or not at all."""
-    with as_coordinator(path) as study, study.writing():
-        yield study
 
 
 def active_readers(study: StudyFile) -> list[str]:

@@ -15,10 +15,9 @@ from blindread.audit.reliability.audit import audit_reliability
 from blindread.files import made_folder
 from blindread.progress import Progress
 from blindread.report.audits.writing import Audit
-from blindread.workflow.benches import PURPOSE
 from blindread.workflow.demo import FREE_SEAT, build_demo
-from blindread.workflow.model_audits import audit_models
-from blindread.workflow.model_imports import import_model_outputs
+from blindread.workflow.label_imports import import_model_outputs
+from blindread.workflow.model_audits import PURPOSE, audit_models
 from blindread.workflow.patch_studies import create_patch_study, yes_or_no
 from blindread.workflow.sources import load_ratings
 

@@ -22,12 +22,8 @@ from blindread.study.items import Purpose
 from blindread.study.protocol import Protocol
 from blindread.study.schedule import Assignment, schedule
 from blindread.workflow import access
-from blindread.workflow.assigning import (
-    active_readers,
-    assign_what_is_missing,
-    coordinating,
-    training_arm,
-)
+from blindread.workflow.access import coordinating
+from blindread.workflow.assigning import active_readers, assign_what_is_missing, training_arm
 from blindread.workflow.creation import protocol_problems
 from blindread.workflow.people import find_or_enrol, find_person, find_reader
 from blindread.workflow.worklist import qualifying_score

@@ -16,7 +16,7 @@ from blindread.store import erasure, packs, readings
 from blindread.store.events import EventRow, Kind
 from blindread.store.file import StudyFile, is_study
 from blindread.workflow import return_checks
-from blindread.workflow.assigning import as_coordinator
+from blindread.workflow.access import as_coordinator
 from blindread.workflow.sending import return_of
 
 RESEND = "Ask for it to be sent again."

@@ -8,7 +8,7 @@ from blindread.errors import InputError
 from blindread.store import events, items, people, protocols, readings
 from blindread.study.alias import alias
 from blindread.study.decisions import in_words
-from blindread.workflow.assigning import coordinating
+from blindread.workflow.access import coordinating
 from blindread.workflow.changes import required
 from blindread.workflow.sources import looking_at
 

@@ -16,8 +16,8 @@ from blindread.study.answers import NOT_ASSESSABLE, SKIPPED
 from blindread.study.items import GLASS_LABEL, Item, SlideFacts
 from blindread.study.protocol import Protocol
 from blindread.study.schedule import Assignment
-from blindread.workflow.access import set_passphrase
-from blindread.workflow.assigning import assign_what_is_missing, coordinating
+from blindread.workflow.access import as_coordinator, coordinating, set_passphrase
+from blindread.workflow.assigning import assign_what_is_missing
 from blindread.workflow.item_checks import check_slides, uncalibrated
 from blindread.workflow.training_items import with_training
 
@@ -63,7 +63,7 @@ def add_items(
     progress: Progress = unwatched,
 ) -> None:
     """Readers get them as the design says, after what they already have."""
-    with StudyFile.open(path) as study:
+    with as_coordinator(path) as study:
         _, protocol = protocols.current(study)
         taken = set(map(folded, items.names(study).values()))
     problems = [*known_problems]

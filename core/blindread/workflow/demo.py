@@ -1,6 +1,5 @@
 """The demo: synthetic slides, already read by simulated readers, with a seat left free."""
 
-import os
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -82,8 +81,9 @@ def _undone_on_failure(folder: Path, files: Sequence[Path]) -> Iterator[None]:
 
     with ExitStack() as undo:
         for path in (*reversed(folder.parents), folder, *files):
-            if not os.path.exists(path):  # Path.exists raises where it may not look.
-                undo.callback(remove, path)
+            with suppress(OSError):  # Making the folder then says what is wrong.
+                if not path.exists():
+                    undo.callback(remove, path)
         made_folder(folder, parents=True)
         yield
         undo.pop_all()

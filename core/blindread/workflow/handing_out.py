@@ -18,7 +18,7 @@ from blindread.study.alias import alias
 from blindread.study.items import EXPLANATION, GLASS_LABEL, Purpose
 from blindread.study.protocol import Protocol
 from blindread.workflow import queue, worklist
-from blindread.workflow.assigning import as_coordinator
+from blindread.workflow.access import as_coordinator
 from blindread.workflow.pack_pixels import put_pixels
 from blindread.workflow.people import find_or_enrol, find_reader
 from blindread.workflow.worklist import Pause

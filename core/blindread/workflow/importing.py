@@ -22,7 +22,7 @@ from blindread.study.findings import Finding
 from blindread.study.items import Item
 from blindread.study.protocol import Protocol
 from blindread.study.schedule import Assignment
-from blindread.workflow.assigning import coordinating
+from blindread.workflow.access import coordinating
 from blindread.workflow.people import find_or_enrol
 
 Key = tuple[str, str, str, int]

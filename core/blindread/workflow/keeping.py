@@ -11,7 +11,7 @@ from blindread.slides.facts import inspect_slide
 from blindread.store import audit_trail, backups, erasure, events, slide_links, verification
 from blindread.store.file import StudyFile
 from blindread.workflow import access
-from blindread.workflow.assigning import as_coordinator
+from blindread.workflow.access import as_coordinator
 from blindread.workflow.sources import looking_at
 
 BACKUP_EVERY = timedelta(hours=1)

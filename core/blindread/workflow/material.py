@@ -9,7 +9,7 @@ from blindread.progress import Progress, unwatched
 from blindread.slides.facts import find_slides, inspect_slide
 from blindread.slides.source import PLAUSIBLE_UM_PER_PX, plausible_calibration
 from blindread.store import item_list, slide_links
-from blindread.workflow.assigning import as_coordinator, coordinating
+from blindread.workflow.access import as_coordinator, coordinating
 
 
 def item_rows(path: Path) -> tuple[list[item_list.ItemRow], int]:

@@ -13,9 +13,11 @@ from blindread.exchange.table_reader import TableSource
 from blindread.report.audits.models import models_section
 from blindread.report.document import Paragraph, Section
 from blindread.store.file import StudyFile
-from blindread.workflow.benches import load_benches
-from blindread.workflow.sources import ProtocolSource, Source
+from blindread.workflow.sources import ProtocolSource, Source, looking_at, study_path
 from blindread.workflow.study_benches import study_benches
+from blindread.workflow.table_benches import table_benches
+
+PURPOSE = "audit of models"
 
 
 def audit_models(
@@ -47,6 +49,27 @@ def audit_models(
         pair = set(contenders(compare, known, "model", "This audit"))
         chosen = [b for b in chosen if pair <= {model.name for model in b.models}] or chosen
     return ModelAudits({b.finding.name: judge(b, compare, **settings) for b in chosen})
+
+
+def load_benches(
+    source: Source,
+    outputs: TableSource | None = None,
+    truth: TableSource | None = None,
+    protocol: ProtocolSource = None,
+    arm: str | None = None,
+    aided: bool = False,
+    threshold: float = THRESHOLD,
+) -> list[Bench]:
+    """One for each finding that has both readings and outputs."""
+    if path := study_path(source):
+        if not (outputs is None and truth is None and protocol is None):
+            raise InputError(
+                f"{source} holds its own protocol, references and outputs. Leave those out here, "
+                "and bring outputs in with `blindread audit import`."
+            )
+        with looking_at(path, PURPOSE) as study, study.snapshot():
+            return study_benches(study, arm, aided)
+    return table_benches(source, outputs, truth, protocol, arm, aided, threshold)
 
 
 def model_sections(study: StudyFile, names: bool) -> list[Section]:

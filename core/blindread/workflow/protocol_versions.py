@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from blindread.store import items, protocols, readings
-from blindread.workflow.assigning import as_coordinator
+from blindread.workflow.access import as_coordinator
 
 
 @dataclass(frozen=True, slots=True)

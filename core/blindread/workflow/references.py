@@ -12,23 +12,17 @@ from blindread.agreement.consensus.rules import Rule
 from blindread.agreement.ratings import Ratings, State
 from blindread.agreement.selection import require_known
 from blindread.errors import InputError
-from blindread.exchange.model_outputs import read_outputs
-from blindread.exchange.spelling import listed, matcher
-from blindread.exchange.table_reader import TableSource
-from blindread.progress import Progress, unwatched
+from blindread.exchange.spelling import listed
 from blindread.store import labels, people, protocols, ratings as stored_ratings
 from blindread.store.adjudications import Subject
 from blindread.store.file import StudyFile, is_study
-from blindread.store.labels import Label, LabelKind
+from blindread.store.labels import LabelKind
 from blindread.study.answers import NotAssessable, Skipped, Value
 from blindread.study.shapes import without_arrows
-from blindread.workflow.assigning import coordinating
-from blindread.workflow.model_imports import as_labels
 from blindread.workflow.sources import ProtocolSource, load_ratings, looking_at
 from blindread.workflow.study_drawings import ByItem, drawings_in, item_positions
 from blindread.workflow.verdicts import Verdict, Verdicts, adjudicated
 
-ByReference = dict[str, list[Label]]
 PURPOSE = "reference"
 _STATUS = {Value: Status.RESOLVED, NotAssessable: Status.NOT_ASSESSABLE, Skipped: Status.SKIPPED}
 
@@ -163,27 +157,3 @@ def offered_rules(path: Path) -> list[Rule]:
         readers = [Rule("reader", reader=name) for name in people.readers(study).values()]
     votes = Rule(), Rule("plurality"), Rule("threshold", 0.75), Rule("unanimous"), Rule("median")
     return [Rule("adjudicated"), *votes, Rule("dawid-skene"), *imported, *readers]
-
-
-def import_reference(
-    path: Path, table: TableSource, name: str, progress: Progress = unwatched
-) -> dict[str, int]:
-    """All or nothing. Returns how many labels each reference in the table has."""
-    return store_reference(path, read_reference(path, table, name, progress))
-
-
-def read_reference(
-    path: Path, table: TableSource, name: str, progress: Progress = unwatched
-) -> ByReference:
-    """Checks the table against the study, and changes nothing."""
-    with StudyFile.open(path) as study:
-        outputs = read_outputs(table, protocols.current(study)[1].recorded, name)
-        return as_labels(study, outputs, progress)
-
-
-def store_reference(path: Path, found: ByReference) -> dict[str, int]:
-    with coordinating(path) as study:
-        known = matcher(labels.sources(study, LabelKind.REFERENCE))
-        for name, own in found.items():
-            labels.put(study, LabelKind.REFERENCE, known(name) or name, own)
-    return {name: len(own) for name, own in found.items()}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from blindread.store import packs, people, readings
 from blindread.store.file import FileKind
-from blindread.workflow.assigning import as_coordinator
+from blindread.workflow.access import as_coordinator
 
 COLUMNS = "Pack", "For", "Handed out", "Holds", "Come back", "Last collected"
 

@@ -33,7 +33,7 @@ def load_ratings(
     source: Source, protocol: ProtocolSource = None, what: str = "agreement"
 ) -> Ratings:
     """`what` is the purpose, which the record of a look at a study names."""
-    if path := _study_path(source):
+    if path := study_path(source):
         with looking_at(path, what) as study:
             return _ratings_of(study, protocol)
     table = source if isinstance(source, pd.DataFrame) else Path(source)
@@ -44,7 +44,7 @@ def load_with_record(
     source: Source, protocol: ProtocolSource = None, what: str = "report"
 ) -> tuple[Ratings, record.StudyRecord | None]:
     """A table has no record."""
-    if path := _study_path(source):
+    if path := study_path(source):
         with looking_at(path, what) as study, study.snapshot():
             if study.is_pack:
                 raise InputError(f"{path} is a pack. Collect it, and analyse its study.")
@@ -52,7 +52,7 @@ def load_with_record(
     return load_ratings(source, protocol), None
 
 
-def _study_path(source: Source) -> Path | None:
+def study_path(source: Source) -> Path | None:
     return None if isinstance(source, pd.DataFrame) or not is_study(Path(source)) else Path(source)
 
 

@@ -87,7 +87,7 @@ def import_outputs(
     threshold: Threshold = 0.5,
 ) -> None:
     """Keep models' outputs in a study. Readers see them only in an overlay arm."""
-    from blindread.workflow.model_imports import import_model_outputs
+    from blindread.workflow.label_imports import import_model_outputs
 
     with progress_bar() as progress:
         counts = import_model_outputs(

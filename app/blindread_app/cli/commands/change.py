@@ -117,7 +117,7 @@ def passphrase(
 ) -> None:
     """Set the coordinator's passphrase, and print a sign-in code for everyone who has none."""
     from blindread.workflow import changes
-    from blindread.workflow.assigning import coordinating
+    from blindread.workflow.access import coordinating
 
     if remove:
         changes.remove_passphrase(study)

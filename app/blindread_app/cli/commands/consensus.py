@@ -72,10 +72,10 @@ def import_reference(
     name: Annotated[str, typer.Option(help="What to call it; else the file's name.")] = "",
 ) -> None:
     """Bring in labels from outside, such as a later resection's. Readers never see them."""
-    from blindread.workflow import references
+    from blindread.workflow import label_imports
 
     with progress_bar() as progress:
-        counts = references.import_reference(study, table, name.strip() or table.stem, progress)
+        counts = label_imports.import_reference(study, table, name.strip() or table.stem, progress)
     for source, count in counts.items():
         say(f'Labels in the reference "{source}": {count:,}.')
 

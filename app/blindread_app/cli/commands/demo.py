@@ -18,7 +18,7 @@ def demo(
 ) -> None:
     """Make a study of synthetic slides and simulated readers, with a free seat for you."""
     from blindread.workflow.demo import build_demo
-    from blindread.workflow.export import export_report
+    from blindread.workflow.reporting import export_report
 
     report = folder / "report.html"
     with progress_bar() as progress:

@@ -1,4 +1,4 @@
-"""Bringing models' outputs into a study, where readers see them only in an overlay arm."""
+"""Bringing in answers that are no reader's: models' outputs, and references."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -19,8 +19,10 @@ from blindread.study.answers import Value
 from blindread.study.findings import OutlineFinding, PointsFinding
 from blindread.study.items import ItemImage, SlideFacts
 from blindread.study.shapes import Shape
-from blindread.workflow.assigning import coordinating
+from blindread.workflow.access import as_coordinator, coordinating
 
+BySource = dict[str, list[Label]]
+"""By the name of a model or of a reference."""
 Images = Sequence[tuple[ItemImage, SlideFacts]]
 Opener = Callable[[Segmentation, bool], Marks]
 
@@ -37,26 +39,46 @@ def import_model_outputs(
 
     `model` names the model where the table has no column for that.
     """
-    with StudyFile.open(Path(path)) as study:
-        outputs = read_outputs(source, protocols.current(study)[1].recorded, model, threshold)
-        by_model = as_labels(study, outputs, progress)
-    with coordinating(Path(path)) as study:
-        known = matcher(labels.sources(study, LabelKind.MODEL))
-        for name, own in by_model.items():
-            labels.put(study, LabelKind.MODEL, known(name) or name, own)
-    return {name: len(own) for name, own in by_model.items()}
+    found = read_labels(Path(path), source, model, progress, threshold)
+    return store_labels(Path(path), LabelKind.MODEL, found)
 
 
-def as_labels(
-    study: StudyFile, outputs: Sequence[Output], progress: Progress = unwatched
-) -> dict[str, list[Label]]:
-    """By model. The files of a case's several slides become one answer."""
+def import_reference(
+    path: Path, table: TableSource, name: str, progress: Progress = unwatched
+) -> dict[str, int]:
+    """All or nothing. Returns how many labels each reference in the table has."""
+    return store_labels(path, LabelKind.REFERENCE, read_labels(path, table, name, progress))
+
+
+def read_labels(
+    path: Path,
+    table: TableSource,
+    name: str,
+    progress: Progress = unwatched,
+    threshold: float = THRESHOLD,
+) -> BySource:
+    """Checks the table against the study, and changes nothing."""
+    with as_coordinator(path) as study:
+        outputs = read_outputs(table, protocols.current(study)[1].recorded, name, threshold)
+        return _as_labels(study, outputs, progress)
+
+
+def store_labels(path: Path, kind: LabelKind, found: BySource) -> dict[str, int]:
+    with coordinating(path) as study:
+        known = matcher(labels.sources(study, kind))
+        for name, own in found.items():
+            labels.put(study, kind, known(name) or name, own)
+    return {name: len(own) for name, own in found.items()}
+
+
+def _as_labels(study: StudyFile, outputs: Sequence[Output], progress: Progress) -> BySource:
+    """The files of a case's several slides become one answer."""
     ids = items.ids(study)
     named, folder = matcher(ids), items.slide_folder(study)
     together: dict[tuple[str, str, str], list[Output]] = defaultdict(list)
     for output in outputs:
         together[output.model, output.item, output.finding.name].append(output)
-    by_model: dict[str, list[Label]] = defaultdict(list)
+    by_source: BySource = defaultdict(list)
     problems: dict[str, str] = {}
     opened = lru_cache(maxsize=4)(marked)
     for done, (first, *rest) in enumerate(together.values()):
@@ -69,12 +91,14 @@ def as_labels(
             answer = first.answer
             if rest or isinstance(answer, Segmentation):
                 answer = _drawn([first, *rest], items.images(study, ids[name], folder), opened)
-            by_model[first.model].append(Label(ids[name], first.finding.name, answer, first.scores))
+            by_source[first.model].append(
+                Label(ids[name], first.finding.name, answer, first.scores)
+            )
         except InputError as error:
             problems.setdefault(str(error), first.place)
     if problems:
         raise InputError(*(f"{place}: {problem}" for problem, place in problems.items()))
-    return by_model
+    return by_source
 
 
 def _drawn(outputs: Sequence[Output], images: Images, opened: Opener) -> Value:

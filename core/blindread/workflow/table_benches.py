@@ -1,21 +1,17 @@
-"""Gathering the readers', the references' and the models' labels for each finding."""
+"""A ratings table's benches, with the models and the truth from tables of their own."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
-
-import pandas as pd
 
 from blindread.agreement.ratings import Ratings
 from blindread.audit.models.bench import Bench, Labels, Role
 from blindread.audit.models.panel import panel_bench
 from blindread.errors import InputError
-from blindread.exchange.model_outputs import THRESHOLD, Output, read_outputs
+from blindread.exchange.model_outputs import Output, read_outputs
 from blindread.exchange.segmentations import Segmentation
 from blindread.exchange.spelling import matcher, quoted
 from blindread.exchange.table_reader import TableSource
-from blindread.store.file import is_study
 from blindread.study.answers import Answer
 from blindread.study.design import Design
 from blindread.workflow.sources import (
@@ -23,31 +19,18 @@ from blindread.workflow.sources import (
     Source,
     given_protocol,
     load_ratings,
-    looking_at,
 )
-from blindread.workflow.study_benches import study_benches
-
-PURPOSE = "audit of models"
 
 
-def load_benches(
+def table_benches(
     source: Source,
-    outputs: TableSource | None = None,
-    truth: TableSource | None = None,
-    protocol: ProtocolSource = None,
-    arm: str | None = None,
-    aided: bool = False,
-    threshold: float = THRESHOLD,
+    outputs: TableSource | None,
+    truth: TableSource | None,
+    protocol: ProtocolSource,
+    arm: str | None,
+    aided: bool,
+    threshold: float,
 ) -> list[Bench]:
-    """One for each finding that has both readings and outputs."""
-    if not isinstance(source, pd.DataFrame) and is_study(Path(source)):
-        if not (outputs is None and truth is None and protocol is None):
-            raise InputError(
-                f"{source} holds its own protocol, references and outputs. Leave those out here, "
-                "and bring outputs in with `blindread audit import`."
-            )
-        with looking_at(Path(source), PURPOSE) as study, study.snapshot():
-            return study_benches(study, arm, aided)
     declared = given_protocol(protocol)
     ratings = load_ratings(source, declared)
     if outputs is None:
