@@ -58,10 +58,12 @@ def make_study(tmp_path, slide):
 
 @pytest.fixture
 def qtbot(qtbot):
-    from tests.windows import close_opened
+    """Fails a test that leaves a widget alive after its windows are closed."""
+    from tests.leaks import close_and_list_leaks
 
     yield qtbot
-    close_opened()
+    if leaks := close_and_list_leaks():
+        pytest.fail(f"Leaked: {'; '.join(leaks)}. tests/leaks.py says how that happens.")
 
 
 @pytest.fixture

@@ -6,19 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QWidget
 from shiboken6 import isValid
 
+from blindread_app.application import show
 from blindread_app.widgets.prompt import Prompt
 from blindread_app.widgets.tasks import Worker
-
-_to_close = []
-
-
-def close_opened():
-    """Some close and delete themselves, which pytest-qt's own list cannot bear."""
-    while _to_close:
-        if isValid(window := _to_close.pop()):
-            window.close()
-            window.deleteLater()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def press(window, *keys):
@@ -47,10 +37,8 @@ def click(window, text):
 
 
 def opened(qtbot, window):
-    _to_close.append(window)
     with qtbot.waitActive(window):
-        window.show()
-        window.activateWindow()
+        show(window)
     return window
 
 
@@ -83,7 +71,6 @@ def next_window(qtbot, kind):
 
     qtbot.waitUntil(lambda: bool(showing()), timeout=20_000)
     [window] = showing()
-    _to_close.append(window)
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
     return window

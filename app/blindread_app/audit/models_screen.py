@@ -82,8 +82,10 @@ class ModelsScreen(AuditScreen):
         cut = fields(("Positive from score", self.threshold, "Applied when outputs are added."))
         self._adding = holder(column(self.add, cut))
         example = button("Try the example", self.try_example)
-        own = study is None
-        first = [opener, self.replayer] * own + [example] * (own or demo is not None)
+        first = opener, self.replayer, example
+        if study:
+            for unwanted in first if demo is None else (opener, self.replayer):
+                unwanted.hide()
         self.put_beside(first, (self.file, self._adding, self._for_tables), (self._choices,))
         self._opener = opener
         self.forget()

@@ -148,13 +148,10 @@ class Explorer(QWidget):
     def _make_item_side(self) -> QWidget:
         self._slide_button = button("Open on slide", self.open_on_slide, primary=True)
         self.items.list.activated.connect(self.open_on_slide)
-        has_slides = self.settings.loaded.record is not None
-        first = (
-            self._slide_button
-            if has_slides
-            else label("A table has no slides.", "quiet", wrap=False)
-        )
-        buttons = row(first, STRETCH, button("Close", lambda: self._show_side(None)))
+        no_slides = label("A table has no slides.", "quiet", wrap=False)
+        (no_slides if self.settings.loaded.record else self._slide_button).hide()
+        close = button("Close", lambda: self._show_side(None))
+        buttons = row(self._slide_button, no_slides, STRETCH, close)
         return holder(column(self.items, buttons, margin=GAP, grow=self.items))
 
     def _add_keys(self) -> None:

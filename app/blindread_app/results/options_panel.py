@@ -7,7 +7,7 @@ from blindread_app.results.controls import DropDown, Fold, Spinner, TickList, ti
 from blindread_app.results.filters import Filters
 from blindread_app.results.recoding import Recoding
 from blindread_app.results.settings import Settings
-from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, scrolling
+from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, holder, scrolling
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.text import label
 
@@ -68,16 +68,16 @@ class OptionsPanel(QWidget):
         self._refresh()
 
     def _further(self) -> QLayout:
-        parts: list[QWidget | QLayout] = [
-            self.switches[n] for n in ("pairs", "leave_one_out", "onest")
-        ]
-        if self._attributes:
-            parts += label("Compare subgroups by", "quiet"), self.by
-        if self._attributes or len(self._settings.loaded.ratings.arms) > 1:
-            parts.append(_form({"Baseline": self.baseline, "Margin": self.margin}))
-            words = "Non-inferior means that the whole interval loses less than the margin."
-            parts.append(label(words, "quiet"))
-        return column(*parts)
+        switches = (self.switches[name] for name in ("pairs", "leave_one_out", "onest"))
+        subgroups = holder(column(label("Compare subgroups by", "quiet"), self.by))
+        words = "Non-inferior means that the whole interval loses less than the margin."
+        fields = _form({"Baseline": self.baseline, "Margin": self.margin})
+        comparison = holder(column(fields, label(words, "quiet")))
+        if not self._attributes:
+            subgroups.hide()
+            if len(self._settings.loaded.ratings.arms) < 2:
+                comparison.hide()
+        return column(*switches, subgroups, comparison)
 
     def _intervals(self) -> QLayout:
         fields = {

@@ -1,0 +1,28 @@
+"""The check that follows every test of a window can fail."""
+
+from PySide6.QtWidgets import QDialog, QPushButton, QWidget
+
+from blindread_app.widgets.messages import tell
+from tests.leaks import close_and_list_leaks
+from tests.windows import opened
+
+
+def test_a_button_in_no_layout_is_a_leak(qtbot):
+    window = opened(qtbot, QWidget())
+    window.spare = QPushButton("Spare")
+    assert close_and_list_leaks() == ["QPushButton Spare"]
+
+
+def test_a_dialog_that_closing_only_hides_is_a_leak(qtbot):
+    window = opened(qtbot, QWidget())
+    hidden = QDialog(window, windowTitle="Hidden")
+    hidden.open()
+    for dialog in hidden, tell(window, "Deleted", "when it is closed"):
+        dialog.close()
+    assert close_and_list_leaks() == ["QDialog Hidden"]
+
+
+def test_a_window_that_closing_only_hides_is_a_leak(qtbot):
+    window = QWidget(windowTitle="Hidden")
+    window.show()
+    assert close_and_list_leaks() == ["QWidget Hidden"]
