@@ -130,3 +130,33 @@ def test_a_rare_category_that_readers_never_shared_may_still_be_one_they_agree_o
     )
     # Jeffreys' interval for none of four reaches 0.445, which is 0.616 as specific agreement.
     assert (result.value, result.interval.high) == pytest.approx((0, 0.616), abs=0.05)
+
+
+def test_a_large_panel_that_agrees_closely_is_not_doubted_as_a_pair_would_be():
+    grid = np.repeat(np.arange(14)[:, None] % 2, 15, axis=1)
+    for item, dissenters in enumerate([0, 1, 0, 2, 1, 0, 0, 1, 1, 0, 2, 0, 1, 0]):
+        grid[item, item : item + dissenters] ^= 1
+    ours, textbook = (
+        analysed(rows(grid), grades(2), interval=method, pairs=False).get("fleiss_kappa")
+        for method in ("smoothed", "textbook")
+    )
+    assert 0.9 < width(ours) / width(textbook) < 1.25
+
+
+def test_a_large_panel_that_never_disagreed_may_still_split_on_the_next_item():
+    grid = np.zeros((20, 15), int)
+    grid[0] = 1
+    analysis = analysed(rows(grid), grades(2), pairs=False)
+    # Even splits on one item in ten, which 20 items miss once in eight times, would give 0.97.
+    assert analysis.get("specific_agreement", category="0").interval.low < 0.97
+
+
+def test_a_pair_with_many_near_misses_and_no_far_one_is_believed():
+    table = np.diag([18, 18, 12, 9, 3]) + np.diag([3, 2, 2, 1], 1) + np.diag([2, 2, 1, 1], -1)
+    ours, textbook = (
+        analysed(rows(from_table(table)), grades(5), interval=method).get(
+            "cohen_kappa_quadratic", AB
+        )
+        for method in ("smoothed", "textbook")
+    )
+    assert 1 < width(ours) / width(textbook) < 1.2

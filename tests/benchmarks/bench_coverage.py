@@ -1,7 +1,7 @@
 """How often 95% intervals for categories hold the true value, over a grid of simulated studies.
 
-Run with a number of studies for each design (400 by default). The true values come from each
-model's exact table of two ratings, by formulas that share no code with the package.
+Run with the number of studies for each design (1,000) and of readers (5). The true values come from
+each model's exact table of two ratings, by formulas that share no code with the package.
 """
 
 import sys
@@ -22,7 +22,7 @@ from blindread.agreement.results import Interval
 from blindread.agreement.textbook import textbook_interval
 from blindread.agreement.undisturbed import undisturbed
 
-READERS = 5
+HOLDS = 0.93
 SHARES = ((0.95, 0.05), (0.8, 0.2), (0.5, 0.5), (0.6, 0.3, 0.1), (0.3, 0.3, 0.2, 0.15, 0.05))
 # Patients, their mean number of items, and the share of ratings that is missing.
 SAMPLES = (
@@ -57,13 +57,14 @@ class Threshold:
 
     shares: tuple
     skill: float
+    readers: int
 
     def cuts(self):
-        return ndtri(np.cumsum(self.shares)[:-1]) + np.linspace(-0.1, 0.1, READERS)[:, None]
+        return ndtri(np.cumsum(self.shares)[:-1]) + np.linspace(-0.1, 0.1, self.readers)[:, None]
 
     def codes(self, patient, rng):
         seen = np.sqrt(self.skill) * alike_within(patient, 1, rng)
-        seen = seen + np.sqrt(1 - self.skill) * alike_within(patient, READERS, rng)
+        seen = seen + np.sqrt(1 - self.skill) * alike_within(patient, self.readers, rng)
         return (seen[:, :, None] > self.cuts()).sum(2)
 
     def tables(self):
@@ -80,16 +81,17 @@ class Guessing:
 
     shares: tuple
     skill: float
+    readers: int
 
     def codes(self, patient, rng):
         truth = np.searchsorted(np.cumsum(self.shares)[:-1], ndtr(alike_within(patient, 1, rng)))
-        guess = rng.choice(len(self.shares), (len(patient), READERS), p=self.shares)
-        knows = ndtr(alike_within(patient, READERS, rng)) < np.sqrt(self.skill)
+        guess = rng.choice(len(self.shares), (len(patient), self.readers), p=self.shares)
+        knows = ndtr(alike_within(patient, self.readers, rng)) < np.sqrt(self.skill)
         return np.where(knows, truth, guess)
 
     def tables(self):
         table = self.skill * np.diag(self.shares) + (1 - self.skill) * np.outer(*[self.shares] * 2)
-        return np.broadcast_to(table, (READERS, READERS, *table.shape))
+        return np.broadcast_to(table, (self.readers, self.readers, *table.shape))
 
 
 def true_values(model):
@@ -98,19 +100,21 @@ def true_values(model):
     truth = {}
     for group, name, table in (
         ("pair", "cohen_kappa", tables[0, -1]),
-        ("panel", "fleiss_kappa", tables[~np.eye(READERS, dtype=bool)].mean(0)),
+        ("panel", "fleiss_kappa", tables[~np.eye(model.readers, dtype=bool)].mean(0)),
     ):
         chance = np.outer(table.sum(1), table.sum(0))
         for suffix, distance in (("", apart > 0), ("_linear", apart), ("_quadratic", apart**2)):
             truth[group, name + suffix] = 1 - (table * distance).sum() / (chance * distance).sum()
-        truth[group, "specific_agreement"] = 2 * table[-1, -1] / (table[-1] + table[:, -1]).sum()
+        specific = 2 * table.diagonal() / (table.sum(0) + table.sum(1))
+        truth[group, "specific_agreement"] = specific[-1]
+        truth[group, "specific_agreement_commonest"] = specific[0]
     share, both = table[-1].sum(), table[-1, -1]
     truth["panel", "fleiss_kappa_category"] = (both - share**2) / (share - share**2)
     return truth
 
 
 def results(codes, size, patient, options):
-    """Of the first and last reader and of the panel; specific agreement on the rarest category."""
+    """Of the first and last reader and of the panel; by category, the rarest."""
     names = (
         *KAPPAS,
         "specific_agreement",
@@ -125,6 +129,9 @@ def results(codes, size, patient, options):
         for result in found:
             if result.value is not None and result.category in (None, categories[-1]):
                 yield (group, result.statistic), result
+            elif result.value is not None and result.statistic == "specific_agreement":
+                if result.category == categories[0]:
+                    yield (group, "specific_agreement_commonest"), result
 
 
 def textbook(result):
@@ -151,13 +158,18 @@ def simulate(model, patients, each, missing, studies, rng):
     return frame.groupby(["group", "statistic", "method"]).mean().unstack()
 
 
-def grid(studies):
+def grid(studies=1000, readers=5):
     levels = ((Threshold, (0.5, 0.8, 0.95)), (Guessing, (0.3, 0.6, 0.85)))
     models = [
-        kind(shares, skill) for kind, skills in levels for shares in SHARES for skill in skills
+        kind(shares, skill, readers)
+        for kind, skills in levels
+        for shares in SHARES
+        for skill in skills
     ]
     designs = {
-        f"{model} {sample}": simulate(model, *sample, studies, np.random.default_rng(seed))
+        f"{model} {sample}": simulate(
+            model, *sample, studies, np.random.default_rng([seed, readers])
+        )
         for seed, (model, sample) in enumerate(product(models, SAMPLES))
     }
     return pd.concat(designs, names=["design"])
@@ -168,7 +180,7 @@ def report(table):
     print("| Designs where the textbook holds | Width against it there: median, largest |")
     for (group, name), rows in table.groupby(["group", "statistic"]):
         covers = [rows["covers", method] for method in ("smoothed", "textbook")]
-        wider = (rows["width", "smoothed"] / rows["width", "textbook"])[covers[1] >= 0.94]
+        wider = (rows["width", "smoothed"] / rows["width", "textbook"])[covers[1] >= HOLDS]
         shown = " | ".join(f"{share.min():.1%}, {share.median():.1%}" for share in covers)
         print(f"| {name}, {group} | {len(rows)} | {shown} | {len(wider)} ", end="")
         print(f"| {wider.median():.2f}, {wider.max():.2f} |")
@@ -176,4 +188,4 @@ def report(table):
 
 if __name__ == "__main__":
     with undisturbed():
-        report(grid(int(sys.argv[1]) if sys.argv[1:] else 400))
+        report(grid(*map(int, sys.argv[1:])))

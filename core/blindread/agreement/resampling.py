@@ -60,22 +60,25 @@ class Resampler:
         patients: int,
         method: str = BAYESIAN,
         effective: float = inf,
+        shift: Floats | float = 0,
     ) -> list[Interval | Undefined]:
         """An interval for each row of draws, which always holds the estimate.
 
-        `effective` is the `effective_count` of the patients.
+        `effective` is the `effective_count` of the patients. `shift` moves a row's percentiles
+        up, in standard deviations.
         """
         if patients < MIN_PATIENTS:
             return [TOO_FEW_PATIENTS] * len(estimates)
         tail = (1 - self.options.level) / 2
         if self.options.interval == "percentile":
-            method = PERCENTILE
+            method, shares = PERCENTILE, np.array([[tail], [1 - tail]])
         else:
             # Widened as Student's t widens a normal interval.
             count = max(min(patients, self.units, effective), MIN_PATIENTS)
-            tail = float(ndtr(sqrt(count / (count - 1)) * stdtrit(count - 1, tail)))
+            reach = sqrt(count / (count - 1)) * stdtrit(count - 1, tail)
+            shares = ndtr(np.array([[reach], [-reach]]) + shift)
         with np.errstate(invalid="ignore"):
-            lows, highs = _quantiles(draws, tail)
+            lows, highs = _quantiles(draws, shares)
         return [
             Interval(min(low, estimate), max(high, estimate), method)
             if isfinite(high - low) and high - low > 1e-6 * abs(estimate)
@@ -109,13 +112,13 @@ def _draw(
     return unit, rng.standard_exponential((units, resamples), np.float32)
 
 
-def _quantiles(draws: Floats, tail: float) -> list[list[float]]:
+def _quantiles(draws: Floats, shares: Floats) -> list[list[float]]:
     """Both tails of each row, over the resamples in which the statistic exists."""
     ordered = np.sort(draws, axis=1)
     last = np.full(len(draws), draws.shape[1] - 1)
     if np.isnan(ordered[:, -1]).any():
         last = np.maximum(last - np.isnan(ordered).sum(1), 0)
-    place = np.array([[tail], [1 - tail]]) * last
+    place = shares * last
     rows, below = np.arange(len(draws)), place.astype(np.intp)
     lower, upper = ordered[rows, below], ordered[rows, np.minimum(below + 1, last)]
     return (lower + (place - below) * (upper - lower)).tolist()  # type: ignore[no-any-return]

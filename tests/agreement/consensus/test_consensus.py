@@ -119,11 +119,11 @@ def test_a_rule_that_cannot_be_followed_is_refused(settings, cause):
 
 
 def test_a_reader_is_judged_against_the_others_alone():
-    ratings = rated(["111", "011", "100", "000", "000", "101"])
+    ratings = rated(["111", "011", "100", "000", "000", "101"] * 2)
     found = reader_accuracy(ratings.findings["f"], ratings, Rule(), Options())
     by_reader = {(one.reader, one.category): one for one in found}
     first = by_reader["a", "1"]
-    assert (first.positives, first.negatives, first.without_reference) == (2, 3, 1)
+    assert (first.positives, first.negatives, first.without_reference) == (4, 6, 2)
     assert (first.sensitivity.value, first.specificity.value) == pytest.approx((1 / 2, 2 / 3))
     assert 0 < first.specificity.interval.low < 2 / 3 < first.specificity.interval.high < 1
     assert "none of this reader's items" in by_reader["a", "2"].sensitivity.reason
@@ -203,5 +203,5 @@ def test_the_command_never_overwrites_the_ratings(tmp_path, blindread_command):
     source.write_text(text := "item,ana,ben\n1,no,no\n")
     done = blindread_command("consensus", source, "-o", source)
     assert done.returncode == 1
-    assert "holds the ratings themselves" in done.stderr
+    assert "is the input itself" in done.stderr
     assert source.read_text() == text

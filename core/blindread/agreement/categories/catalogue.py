@@ -31,6 +31,7 @@ class Coefficient:
     formula: Callable[[Tally], Floats]
     groups: tuple[Group, ...]
     applies: Callable[[Scale], bool]
+    kind: Kind
     textbook: Textbook
     undefined: Undefined
     by_category: bool
@@ -66,7 +67,7 @@ def coefficient(
 
     def add(formula: Formula) -> Formula:
         floor = 0 if kind == "share" else -1 if textbook == "delta" else -np.inf
-        traits = textbook, undefined, by_category, counts_lone_ratings, floor
+        traits = kind, textbook, undefined, by_category, counts_lone_ratings, floor
         for variant, title, function, condition in variants(formula):
             register(variant, title, kind)
             COEFFICIENTS.append(Coefficient(variant, function, groups, condition, *traits))

@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from blindread.agreement.categories.coefficients import coefficients_for
 from blindread.agreement.categories.evaluation import CELLS_AT_ONCE, Evaluation
 from blindread.agreement.categories.marginals import marginal_tests
-from blindread.agreement.categories.prior import category_top_up, pseudo_item
+from blindread.agreement.categories.prior import category_top_up, nearness, pseudo_item
 from blindread.agreement.categories.scale import Scale
 from blindread.agreement.categories.tally import Tally, pair_terms
 from blindread.agreement.outcome import PairTable
@@ -92,7 +92,7 @@ class PairAnalyser:
         for k, (pair, key, basis) in enumerate(zip(pairs, keys, bases, strict=True)):
             (values, rows), draws = self._known[key], None
             if wanted[k]:
-                draws = self._draws(next(totals), basis)
+                draws = self._draws(next(totals), tables[k].counts, basis)
                 rows = self._with_intervals(rows, values, draws, pair)
             if enough[k] and shared[k]:
                 rows, draws = self._resampled.setdefault(key, rows), None
@@ -147,12 +147,15 @@ class PairAnalyser:
         counts = np.bincount(unit * shape[1] + cells, minlength=shape[0] * shape[1])
         return np.asarray(counts.reshape(shape).astype(float) @ self._terms)
 
-    def _draws(self, totals: Floats, basis: Basis) -> Floats:
+    def _draws(self, totals: Floats, table: Codes, basis: Basis) -> Floats:
         options, weight = self._options, sqrt(basis.items / basis.patients)
         if options.interval == "percentile":
             return self.evaluation(totals)
         top_up = category_top_up(self._scale.size, options.resamples, options.seed, 0)
-        return self.evaluation(totals + weight * self._prior, weight * top_up)
+        near = nearness(Tally.of_pair(self._scale, (table.ravel() @ self._terms)[:, None]))
+        prior = weight * self._prior
+        prior[1 : 1 + len(near)] *= np.array(near, np.float32)[:, None]
+        return self.evaluation(totals + prior, weight * top_up)
 
     @cached_property
     def _prior(self) -> Floats:

@@ -1,14 +1,16 @@
 """All readers together, on every rating."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import isfinite, sqrt
 
 import numpy as np
 from scipy.sparse import coo_array
 
 from blindread.agreement.categories.coefficients import coefficients_for
+from blindread.agreement.categories.curvature import Samples, below_centre, curvature_shift
 from blindread.agreement.categories.evaluation import Evaluation, slices
+from blindread.agreement.categories.panel_prior import PanelPrior
 from blindread.agreement.categories.prior import category_top_up, pseudo_item
 from blindread.agreement.categories.scale import Scale
 from blindread.agreement.categories.tally import Tally, panel_terms
@@ -54,19 +56,8 @@ class Panel:
 
     def draws(self, resampler: Resampler, stream: int = 0) -> Floats:
         """Rows by resamples. Panels that are compared take different streams of prior mass."""
-        terms, options = self._terms, resampler.options
-        places = resampler.unit[self._patient].astype(np.int32)[terms.row], terms.col
-        sums = coo_array((terms.data, places), (resampler.units, terms.shape[1])).toarray()
-        draws = np.empty((len(self.evaluation.rows), options.resamples), np.float32)
-        for part in slices(options.resamples, terms.shape[1] // 8):
-            totals = resampler.totals(sums, part)
-            if options.interval == "percentile":
-                draws[:, part] = self.evaluation(totals)
-            else:
-                key = self.scale.size, options.resamples, options.seed, stream
-                priors = pseudo_item(*key)[:, part], category_top_up(*key)[..., part]
-                draws[:, part] = self._smoothed(totals, *priors)
-        return self._corrected(draws, self._ratings)  # type: ignore[arg-type]
+        runs = [self.evaluation(*samples) for samples in self._resamples(resampler, stream)]
+        return self._corrected(np.hstack(runs), self._ratings)
 
     def results(self, categories: Sequence[str], resampler: Resampler, arm: str) -> list[Result]:
         rated = {"n_rated": len(self._ratings)} if len(self._ratings) > self.basis.items else {}
@@ -98,10 +89,7 @@ class Panel:
                 for (c, _), value, se in zip(rows, values, errors, strict=True)
             ]
         elif options.interval != "none":
-            draws = self.draws(resampler)
-            intervals = resampler.intervals(
-                self.values, draws, self.basis.patients, SMOOTHED, self.effective_patients
-            )
+            intervals = self._resampled_intervals(resampler)
         return [
             Estimate(value, interval, se) if isfinite(value) else c.undefined
             for (c, _), value, interval, se in zip(rows, values, intervals, errors, strict=True)
@@ -121,38 +109,39 @@ class Panel:
             values[alphas] = corrected_alpha(values[alphas], ratings)
         return values
 
-    def _smoothed(self, totals: Floats, cells: Floats, top_up: Floats) -> Floats:
-        """The pseudo-item weighs in each sum as an item with the usual number of ratings does."""
-        ratings = self._ratings[self._ratings > 1]
-        usual, pairs = float(ratings.mean()), float(np.mean(ratings * (ratings - 1))) / 2
-        weight = sqrt(self.basis.items / self.basis.patients)
-        into = Tally.of_panel(self.scale, totals)
-        prior = Tally.of_panel(self.scale, _two_ratings(self.scale) @ (weight * cells))
-        # Disagreement about a category is mostly one reader's, who is in 2 of `usual` pairs.
-        prior.chances[...] = prior.matches + (prior.chances - prior.matches) * (2 / usual)
-        for names, times in (
-            (("paired", "votes", "split"), 1.0),
-            (("matches", "chances"), pairs),
-            (("values", "coincidences"), usual / 2),
-        ):
-            for name in names:
-                getattr(into, name)[...] += times * getattr(prior, name)
-        for weighting, differing in into.differing.items():
-            differing += prior.differing[weighting] * self._nearness(weighting)
-        read = (np.bincount(self._reader) / len(self._ratings)).astype(np.float32)
-        into.usage[...] += read[:, None, None] * prior.votes
-        masses = np.array([weight, weight * 2 / usual, weight], np.float32)
-        return self.evaluation(totals, masses[:, None, None] * top_up, pairs)
+    @cached_property
+    def _prior(self) -> PanelPrior:
+        terms = self._terms
+        squares = np.bincount(terms.col, terms.data**2, terms.shape[1])[:, None]
+        seen, squared = (Tally.of_panel(self.scale, sums) for sums in (self._sums, squares))
+        return PanelPrior(seen, squared, self._ratings, np.bincount(self._reader), self.basis)
 
-    def _nearness(self, weighting: str) -> float:
-        """How far apart the panel's disagreements are, as a share of the pseudo-item's.
+    def _resamples(self, resampler: Resampler, stream: int) -> Iterator[Samples]:
+        """All of them, in runs that keep memory small."""
+        terms, options = self._terms, resampler.options
+        places = resampler.unit[self._patient].astype(np.int32)[terms.row], terms.col
+        sums = coo_array((terms.data, places), (resampler.units, terms.shape[1])).toarray()
+        key = self.scale.size, options.resamples, options.seed, stream
+        for part in slices(options.resamples, terms.shape[1] // 8):
+            totals = resampler.totals(sums, part)
+            if options.interval == "percentile":
+                yield Samples(totals)
+            else:
+                self._prior.add(totals, pseudo_item(*key)[:, part])
+                top_up = self._prior.scaled(category_top_up(*key)[..., part])
+                yield Samples(totals, top_up, self._prior.pairs)
 
-        Unscaled, a whole panel split between distant grades would outweigh all its near misses.
-        """
-        differing, size = Tally.of_panel(self.scale, self._sums).differing, self.scale.size
-        uniform = self.scale.distances[weighting].sum() / max(size * (size - 1), 1)
-        seen = (differing[weighting].item() + uniform / 2) / (differing["plain"].item() + 1 / 2)
-        return float(seen / uniform) if seen < uniform else 1.0
+    def _resampled_intervals(self, resampler: Resampler) -> list[Interval | Undefined]:
+        runs, below = [], np.zeros((2, len(self.evaluation.rows)))
+        for samples in self._resamples(resampler, 0):
+            runs.append(self.evaluation(*samples))
+            below += below_centre(runs[-1], self.evaluation(*samples.drawn_in()))
+        draws = self._corrected(np.hstack(runs), self._ratings)
+        shift = curvature_shift(below / draws.shape[1])
+        shift *= [c.kind == "coefficient" for c, _ in self.evaluation.rows]
+        return resampler.intervals(
+            self.values, draws, self.basis.patients, SMOOTHED, self.effective_patients, shift
+        )
 
     def _standard_errors(self) -> Iterator[float | None]:
         slopes = self.evaluation.gradients(self._sums)[:, 0]
@@ -170,12 +159,3 @@ class Panel:
                     yield alpha_se(influence, value, self._ratings)
                 else:
                     yield sqrt(np.square(influence).sum())
-
-
-@lru_cache(maxsize=8)
-def _two_ratings(scale: Scale) -> coo_array:
-    """The terms of an item that two readers rated, by each cell of their table."""
-    cell = np.arange(scale.size**2)
-    codes = np.concatenate(np.divmod(cell, scale.size))
-    terms = panel_terms(scale, np.tile(cell, 2), np.repeat([0, 1], len(cell)), codes)
-    return coo_array(terms.T, dtype=np.float32)

@@ -8,6 +8,9 @@ import numpy as np
 from blindread.agreement.categories.tally import Tally
 from blindread.agreement.ratings import Floats
 
+UNSEEN_ERRORS = 6
+"""A pair is credited with this many disagreements of every distance, beside its own."""
+
 
 @lru_cache(maxsize=4)
 def pseudo_item(size: int, resamples: int, seed: int, stream: int) -> Floats:
@@ -41,6 +44,20 @@ def topped_up(tally: Tally, top_up: Floats, pairs: float) -> Tally:
         chances=tally.chances + matches + pairs * one,
         split=tally.split + one,
     )
+
+
+def nearness(seen: Tally, pairs: float = 1) -> list[float]:
+    """By weighting, how far apart the disagreements seen are, as a share of the pseudo-item's.
+
+    Unscaled, half an item between distant grades would outweigh all of a study's near misses.
+    """
+    size, credit = seen.scale.size, UNSEEN_ERRORS / pairs**2
+    errors, shares = seen.differing["plain"].item() + credit, []
+    for weighting, distances in seen.scale.distances.items():
+        uniform = float(distances.sum()) / max(size * (size - 1), 1)
+        apart = (seen.differing[weighting].item() + credit * uniform) / errors
+        shares.append(apart / uniform if apart < uniform else 1.0)
+    return shares
 
 
 def _gamma(mass: Floats, resamples: int, seed: list[int]) -> Floats:

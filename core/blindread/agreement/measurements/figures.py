@@ -9,12 +9,10 @@ import numpy as np
 
 from blindread.agreement.measurements.patients import Patients, estimate
 from blindread.agreement.ratings import Floats
-from blindread.agreement.resampling import PERCENTILE
+from blindread.agreement.resampling import MIN_PATIENTS, PERCENTILE, TOO_FEW_PATIENTS
 from blindread.agreement.results import Basis, Estimate, Interval, Result, Undefined
 
 Bounds = tuple[Floats, Floats]
-MIN_PATIENTS = 3
-TOO_FEW_PATIENTS = Undefined(f"An interval needs at least {MIN_PATIENTS} patients.")
 ONE_ITEM = Undefined("This needs at least two items that were measured more than once.")
 
 

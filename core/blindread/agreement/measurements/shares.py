@@ -5,16 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import betaincinv, ndtri
 
-from blindread.agreement.measurements.figures import (
-    MIN_PATIENTS,
-    Bounds,
-    Figure,
-    Recipe,
-    intervals_of,
-)
+from blindread.agreement.measurements.figures import Bounds, Figure, Recipe, intervals_of
 from blindread.agreement.measurements.patients import Patients, estimate, group_of, run_starts
 from blindread.agreement.options import Options
 from blindread.agreement.ratings import Codes, Floats, Mask
+from blindread.agreement.resampling import MIN_PATIENTS
 from blindread.agreement.results import Estimate
 
 OUTSIDE = 0.025
