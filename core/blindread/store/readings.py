@@ -120,7 +120,8 @@ def latest(study: StudyFile, assignment: int) -> Reading | None:
 
 def initial(study: StudyFile, item: int | None = None) -> list[StoredReading]:
     """The last blind reading of every assignment, or of those of one item."""
-    where, parameters = ("", ()) if item is None else ("WHERE item = ?", (item,))
+    of_item = "WHERE assignment IN (SELECT id FROM assignment WHERE item = ?)"  # So, by an index.
+    where, parameters = ("", ()) if item is None else (of_item, (item,))
     rows = study.rows(f"SELECT {COLUMNS} FROM initial_reading {where}", *parameters)
     return [_stored(study, row) for row in rows]
 
