@@ -203,8 +203,8 @@ def refusals(sound, folder, name, write):
         except BlindreadError:
             count += 1
             after = _state(folder)
-            # A look at answers is recorded before it begins.
-            if name == STUDY and use in (export, agree, adjudicate):
+            # The cases that were heard before the damaged one are on record.
+            if name == STUDY and use is adjudicate:
                 del before[folder / name], after[folder / name]
             assert after == before, f"{use.__name__} refused, but changed a file"
     return count

@@ -6,20 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from blindread.errors import BlindreadError
+from blindread.errors import BlindreadError, InputError
 
 STUDY_SUFFIX, RETURN_SUFFIX = ".blindread", ".blindreturn"
 
 
 def require_place_for(path: Path) -> None:
+    """For a caller that would know before it starts on the work."""
     if not path.parent.is_dir():
-        raise BlindreadError(
-            f"{path}: there is no folder {path.parent}. Create it, or choose another."
-        )
+        raise InputError(f"{path}: there is no folder {path.parent}. Create it, or choose another.")
     if path.is_dir():
-        raise BlindreadError(f"{path} is a folder. Give the name of a file.")
+        raise InputError(f"{path} is a folder. Give the name of a file.")
     if path.suffix.lower() == STUDY_SUFFIX and path.exists():
-        raise BlindreadError(f"{path} is a study, and is left as it is. Choose another name.")
+        raise InputError(f"{path} is a study, and is left as it is. Choose another name.")
 
 
 def unfinished(path: Path) -> Path:

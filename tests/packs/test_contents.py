@@ -5,14 +5,18 @@ from dataclasses import replace
 
 import imagecodecs
 import numpy as np
+import pandas as pd
 import pytest
 import tifffile
 
+import blindread
 from blindread.errors import BlindreadError, InputError
 from blindread.slides.pyramid import TileKey
+from blindread.study.answers import Value
 from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
 from blindread.workflow.adjudication import AdjudicationSession
+from blindread.workflow.archive import archive
 from blindread.workflow.collecting import collect
 from blindread.workflow.export import export_readings
 from blindread.workflow.handing_out import pack_for_adjudicator, pack_for_reader
@@ -152,18 +156,74 @@ def test_a_damaged_tile_stays_marked_and_a_missing_slide_makes_no_pack(make_stud
     assert not (tmp_path / "other").exists()
 
 
-def test_a_pack_trains_its_reader_and_holds_no_key_of_a_real_item(make_study, slide, tmp_path):
+@pytest.mark.parametrize("given", ["low", "none"])
+def test_a_pack_lacks_the_test_s_key_and_the_items_that_it_opens(
+    make_study, slide, tmp_path, given
+):
+    keys = {"practice": "PRACTICE-KEY", "test": "TEST-KEY", "": "REAL-KEY"}
     items = [
-        replace(item, attributes={"training": role, "grade": key})
-        for item, role, key in zip(
-            regions(slide, 2), ["test", ""], ["low", "REAL-KEY"], strict=True
-        )
+        replace(item, attributes={"training": role, "grade": "low", "explanation": key})
+        for item, (role, key) in zip(regions(slide, 3), keys.items(), strict=True)
     ]
-    pack_for_reader(make_study(items=items, training={}), "ana", pack := tmp_path / "pack")
-    assert found_in(everything_in(pack), ["REAL-KEY"]) == []
+    path = make_study(items=items, training={})
+    pack = tmp_path / "pack"
+    assert pack_for_reader(path, "ana", pack) == 2
+    assert found_in(everything_in(pack), keys.values()) == ["PRACTICE-KEY"]
+    with closing(sqlite3.connect(pack)) as database:
+        keyed = database.execute("SELECT purpose FROM label JOIN item ON id = item").fetchall()
+    assert keyed == [("practice",)]
     with ReadingSession.open(pack, "ana") as session:
-        answer(session, "none")
-        assert session.pause.heading == "The test was not passed"
+        answer(session, "low")
+        assert session.current().feedback.marks[0].matches
+    assert read_on(pack, "ana", given)[1].heading == "The test is over"
+    collect(path, [pack])
+    if given == "low":
+        assert pack_for_reader(path, "ana", tmp_path / "next") == 1
+    else:
+        with pytest.raises(InputError, match="test was not passed"):
+            pack_for_reader(path, "ana", tmp_path / "next")
+
+
+def test_nothing_that_blindread_gives_of_a_pack_shows_its_repeats(make_study, slide, tmp_path):
+    path = make_study(
+        items=regions(slide, 4, age="61"), context=["age"], design={"repeat_share": 0.5}
+    )
+    pack_for_reader(path, "ana", pack := tmp_path / "pack")
+    seen = []
+    with ReadingSession.open(pack, "ana") as session:
+        while shown := session.current():
+            seen.append(shown.alias)
+            answer(session, "low", note=shown.alias)
+    export_readings(pack, table := tmp_path / "own.csv")
+    own = pd.read_csv(table)
+    assert len(set(seen)) == 6
+    assert list(own["item"]) == list(own["patient"]) == list(own["note"]) == sorted(seen)
+    assert (set(own["round"]), "age" in own) == ({1}, False)
+    for use in (
+        lambda: archive(pack, tmp_path / "all.zip"),
+        lambda: blindread.load_ratings(pack),
+        lambda: blindread.load_references(pack, blindread.Rule()),
+    ):
+        with pytest.raises(InputError, match="is a pack"):
+            use()
+    collect(path, [pack])
+    assert sorted(blindread.load_ratings(path).findings["grade"].round) == [1, 1, 1, 1, 2, 2]
+
+
+def test_a_third_reader_cannot_export_answers_before_giving_their_own(make_study, tmp_path):
+    path = make_study(items=1, adjudication={"mode": "tie-break"})
+    read_all(path, "ana", ["low"])
+    read_all(path, "ben", ["high"])
+    pack_for_adjudicator(path, ["judge"], pack := tmp_path / "pack")
+    export_readings(pack, table := tmp_path / "out.csv")
+    assert pd.read_csv(table).empty
+    with AdjudicationSession.open(pack, "judge") as session:
+        hearing = session.hear(session.cases[0])
+        hearing.blind_form.fill({"grade": Value("none")})
+        session.submit_blind_form(hearing)
+        session.hear(hearing.case)
+    export_readings(pack, table)
+    assert set(pd.read_csv(table)["value"]) == {"low", "high"}
 
 
 def test_a_later_period_is_refused_until_the_washout_ends(make_study, tmp_path, days_pass):

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+import blindread
 from blindread.errors import BlindreadError
 from blindread.store import events, people
 from blindread.store.file import StudyFile
@@ -121,3 +122,21 @@ def test_a_digest_is_that_of_plain_json_which_any_program_can_write():
     value = ['"\\/\n\t\x00\x1f\x7f é 癌 🔬', None, 2**62, [-1]]
     written = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
     assert events.digest(value) == hashlib.sha256(written.encode()).hexdigest()
+
+
+def test_a_refused_request_for_answers_is_no_look(study, tmp_path):
+    def refused(use, cause):
+        before = study.read_bytes()
+        with pytest.raises(BlindreadError, match=cause):
+            use()
+        assert study.read_bytes() == before
+
+    refused(lambda: blindread.agree(study, by="colour"), "colour")
+    refused(lambda: blindread.load_references(study, blindread.Rule()), "fewer than two readers")
+    refused(lambda: blindread.export_readings(study, tmp_path / "no" / "a.csv"), "no folder")
+    refused(lambda: blindread.export_report(study, tmp_path / "no" / "a.html"), "no folder")
+    refused(lambda: blindread.pack_for_adjudicator(study, ["new"], tmp_path / "pack"), "No case")
+    study.write_bytes(study.read_bytes().replace(b'"value":"low"', b'"value":"lox"'))
+    refused(lambda: blindread.agree(study), "is damaged")
+    refused(lambda: blindread.export_readings(study, tmp_path / "a.csv"), "is damaged")
+    refused(lambda: blindread.export_report(study, tmp_path / "a.html"), "is damaged")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from blindread.agreement.undisturbed import undisturbed
 from blindread.errors import InputError
-from blindread.files import made_folder, written_whole
+from blindread.files import made_folder, require_place_for, written_whole
 from blindread.report.document import Document, Paragraph
 from blindread.report.plots import Figure
 
@@ -29,8 +29,7 @@ def check_output(
 ) -> None:
     """Before the work, so that none is wasted, and no input is written over."""
     checked_suffix(path, suffixes)
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}. Create it, or choose another.")
+    require_place_for(path)
     if path.exists() and any(one and one.exists() and path.samefile(one) for one in inputs):
         raise InputError(f"{path} is the input itself. Choose another name.")
 

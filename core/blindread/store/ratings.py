@@ -10,7 +10,8 @@ from blindread.agreement.derived import with_derived
 from blindread.agreement.ratings import Ratings, State
 from blindread.bulk import in_bulk
 from blindread.store import people, protocols, readings
-from blindread.store.file import DAMAGED, StoreError, StudyFile
+from blindread.store.file import DAMAGED, FileKind, StoreError, StudyFile
+from blindread.study.alias import alias
 from blindread.study.answers import NOT_ASSESSABLE, SKIPPED
 
 STATES = {None: State.VALUE, NOT_ASSESSABLE: State.NOT_ASSESSABLE, SKIPPED: State.SKIPPED}
@@ -24,14 +25,24 @@ ANSWER = ["finding", "value", "confidence", "state", "reason"]
 
 @in_bulk()
 def initial_answers(study: StudyFile) -> pd.DataFrame:
-    """A row for each answer, with the columns of READING and ANSWER. Training never counts."""
+    """A row for each answer, with the columns of READING and ANSWER. Training never counts.
+
+    A pack gives no more than its holder was shown. To a reader each showing is an item of its own,
+    so that no repeat stands out, and an adjudicator gets only the cases that they have opened.
+    """
     rows = study.rows(
-        """SELECT json_extract(body, '$.answers'), item.name, patient.name, person.name, arm, round,
+        """SELECT json_extract(body, '$.answers'), assignment,
+               item.name, patient.name, person.name, arm, round,
                (SELECT words FROM free_text WHERE digest = json_extract(body, '$.note'))
            FROM initial_reading AS reading JOIN counted_item AS item ON item.id = reading.item
-           JOIN patient ON patient.id = item.patient JOIN person ON person.id = reader"""
+           JOIN patient ON patient.id = item.patient JOIN person ON person.id = reader
+           WHERE ? OR item.id IN (SELECT item FROM event WHERE kind = 'exposure')""",
+        study.kind is not FileKind.ADJUDICATORS_PACK,
     )
-    made = pd.DataFrame([row[1:] for row in rows], columns=READING)
+    made = pd.DataFrame([row[2:] for row in rows], columns=READING)
+    if study.kind is FileKind.READERS_PACK:
+        shown_as = [alias(row[1]) for row in rows]
+        made = made.assign(item=shown_as, patient=shown_as, round=1)
     answers = pd.DataFrame(
         [
             (
@@ -57,7 +68,9 @@ def ratings(study: StudyFile, answers: pd.DataFrame | None = None) -> Ratings:
         _, protocol = protocols.current(study)
         frame = initial_answers(study) if answers is None else answers
         readers = list(people.readers(study).values())
-        item_attributes = dict(study.rows("SELECT name, attributes FROM item"))
+        item_attributes = dict(
+            study.rows("SELECT name, attributes FROM item WHERE NOT ?", study.is_pack)
+        )
         reader_attributes = dict(study.rows("SELECT name, attributes FROM person"))
         left_out = zip(readings.left_out(study), LEFT_OUT, strict=True)
     numbers = pd.Series(float("nan"), frame.index)
@@ -71,7 +84,7 @@ def ratings(study: StudyFile, answers: pd.DataFrame | None = None) -> Ratings:
     return replace(
         with_derived(found, protocol),
         assumptions=tuple(f"{why}: {count:,}." for count, why in left_out if count),
-        item_attributes=_by_attribute([item_attributes[name] for name in found.items]),
+        item_attributes=_by_attribute([item_attributes.get(name, "{}") for name in found.items]),
         reader_attributes=_by_attribute([reader_attributes[name] for name in found.readers]),
     )
 

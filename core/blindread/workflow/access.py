@@ -47,9 +47,9 @@ def require_coordinator(study: StudyFile) -> None:
 
 
 @contextmanager
-def as_coordinator(path: Path) -> Iterator[StudyFile]:
+def as_coordinator(path: Path, *, or_pack: bool = False) -> Iterator[StudyFile]:
     with StudyFile.open(path) as study:
-        if study.is_pack:
+        if study.is_pack and not or_pack:
             raise InputError(f"{path} is a pack. Collect it, and do this in its study.")
         require_coordinator(study)
         yield study

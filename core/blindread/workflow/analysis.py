@@ -1,5 +1,7 @@
 """A study or a table, analysed as its protocol planned."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -11,7 +13,7 @@ from blindread.agreement.selection import require_known
 from blindread.store.record import StudyRecord
 from blindread.study.design import Design
 from blindread.study.protocol import Protocol
-from blindread.workflow.sources import ProtocolSource, Source, given_protocol, load_with_record
+from blindread.workflow.sources import ProtocolSource, Source, given_protocol, using_with_record
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +42,21 @@ def load_analysed(
     source: Source,
     protocol: ProtocolSource = None,
     options: Options = DEFAULTS,
-    what: str = "agreement",
 ) -> Analysed:
-    """`what` is the purpose, which the record of a look at a study names."""
+    with analysing(source, protocol, options, "agreement") as found:
+        return found
+
+
+@contextmanager
+def analysing(
+    source: Source, protocol: ProtocolSource, options: Options, what: str
+) -> Iterator[Analysed]:
+    """The block is that of `looking_at`, and `what` the purpose that its record names."""
     given = given_protocol(protocol)
-    ratings, record = load_with_record(source, given, what)
-    planned = record.protocol if record else given
-    return Analysed(
-        ratings, analyse(ratings, as_planned(options, ratings, planned)), planned, record
-    )
+    with using_with_record(source, given, what) as (ratings, record):
+        planned = record.protocol if record else given
+        analysis = analyse(ratings, as_planned(options, ratings, planned))
+        yield Analysed(ratings, analysis, planned, record)
 
 
 def as_planned(options: Options, ratings: Ratings, protocol: Protocol | None) -> Options:

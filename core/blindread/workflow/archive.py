@@ -34,8 +34,8 @@ def archive(path: Path, output: Path, progress: Progress = unwatched) -> None:
     if output.suffix.lower() != ".zip":
         raise InputError(f"{output}: an archive is a zip file. End the name in .zip.")
     with (
-        looking_at(Path(path), "archive") as study,
         written_whole(output) as partial,
+        looking_at(Path(path), "archive") as study,
         # Beside the archive, since a system's temporary folder may be less well guarded.
         TemporaryDirectory(dir=output.parent, prefix=".") as name,
     ):

@@ -5,6 +5,7 @@ from typing import Any
 
 from blindread.errors import InputError
 from blindread.exchange.ratings_export import write_ratings
+from blindread.files import require_place_for
 from blindread.store import ratings
 from blindread.workflow.sources import looking_at
 
@@ -17,7 +18,8 @@ def export_readings(path: Path, output: Path) -> tuple[str, ...]:
     path, output = Path(path), Path(output)
     if output.suffix.lower() != ".csv":
         raise InputError(f"{output}: the readings are written as CSV. End the name in .csv.")
-    with looking_at(path, "export") as study, study.snapshot():
+    require_place_for(output)
+    with looking_at(path, "export", or_pack=True) as study, study.snapshot():
         answers = ratings.initial_answers(study)
         found = ratings.ratings(study, answers)
     by_answer = answers.set_index(["item", "reader", "finding", "arm", "round"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import closing
 from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
@@ -13,10 +14,11 @@ from blindread.errors import InputError
 from blindread.files import made_folder
 from blindread.progress import Progress, unwatched
 from blindread.report.feedback import build_feedback
-from blindread.report.writing import checked_suffix, write_report
+from blindread.report.writing import check_output, write_report
 from blindread.slides.pyramid import SlideUnavailable
 from blindread.store import assignments, exposure, items, people, ratings, record
 from blindread.store.file import StudyFile
+from blindread.workflow.access import as_coordinator
 from blindread.workflow.people import find_reader
 from blindread.workflow.pictures import ItemPictures
 from blindread.workflow.sources import looking_at
@@ -26,8 +28,8 @@ PICTURE_SIDE = 1400
 
 def export_feedback(path: Path, reader: str, output: Path, progress: Progress = unwatched) -> None:
     """One reader's sheet, in the format that the suffix of `output` names."""
-    checked_suffix(output)
-    with StudyFile.open(path) as study:
+    check_output(output)
+    with as_coordinator(path) as study:
         _require_closed(study)
         _, name = find_reader(study, reader)
     _export(path, {name: output}, progress)
@@ -37,7 +39,7 @@ def export_all_feedback(
     path: Path, folder: Path, suffix: str = ".pdf", progress: Progress = unwatched
 ) -> list[Path]:
     """A sheet for each reader, named after them."""
-    with StudyFile.open(path) as study:
+    with as_coordinator(path) as study:
         _require_closed(study)
         readers = list(people.readers(study).values())
     # Numbered, since two names may differ only in what a file's name cannot hold.
@@ -67,21 +69,20 @@ def _export(path: Path, outputs: Mapping[str, Path], progress: Progress) -> None
             found, facts = ratings.ratings(study), record.record(study)
         progress(0, len(outputs), "Computing agreement")
         analysis = analyse(found)
-        ids = items.ids(study)
-        pictures = ItemPictures(study, facts.protocol.viewing)
-        photograph = cache(partial(_jpeg, pictures, ids))
-        try:
-            for done, (reader, output) in enumerate(outputs.items()):
-                progress(done, len(outputs), "Writing feedback")
-                document = build_feedback(found, analysis, facts, reader, photograph)
-                person, _ = find_reader(study, reader)
-                read = {work.item for work in assignments.work_of(study, person)}
-                # In one transaction, since a sheet that could not be written exposes nobody.
-                with study.writing():
-                    exposure.expose(study, person, sorted(read), "feedback")
-                    write_report(document, output)
-        finally:
-            pictures.close()
+    with (
+        StudyFile.open(path) as study,
+        closing(ItemPictures(study, facts.protocol.viewing)) as pictures,
+    ):
+        photograph = cache(partial(_jpeg, pictures, items.ids(study)))
+        for done, (reader, output) in enumerate(outputs.items()):
+            progress(done, len(outputs), "Writing feedback")
+            document = build_feedback(found, analysis, facts, reader, photograph)
+            person, _ = find_reader(study, reader)
+            read = {work.item for work in assignments.work_of(study, person)}
+            # In one transaction, since a sheet that could not be written exposes nobody.
+            with study.writing():
+                exposure.expose(study, person, sorted(read), "feedback")
+                write_report(document, output)
 
 
 def _jpeg(pictures: ItemPictures, ids: Mapping[str, int], item: str) -> bytes | None:

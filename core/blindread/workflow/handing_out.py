@@ -25,7 +25,7 @@ from blindread.workflow.worklist import Pause
 
 
 def pack_for_reader(path: Path, reader: str, output: Path, progress: Progress = unwatched) -> int:
-    """Any training and the present period's unread work. Returns how many assignments that is."""
+    """Any training and, unless a test comes first, the period's unread work. Returns how much."""
     with as_coordinator(Path(path)) as study:
         version, protocol = protocols.current(study)
         person, name = find_reader(study, reader)
@@ -42,8 +42,8 @@ def pack_for_reader(path: Path, reader: str, output: Path, progress: Progress = 
                 images = slides.get(first.item, ())
                 packs.put_item(pack, first.item, alias(first.id), first.purpose, known, images)
             packs.put_work(pack, person, work)
-            training = {w.item for w in work if w.purpose != Purpose.STUDY}
-            packs.put_labels(pack, study, LabelKind.KEY, "", training)
+            practice = {w.item for w in work if w.purpose == Purpose.PRACTICE}
+            packs.put_labels(pack, study, LabelKind.KEY, "", practice)
             if overlay := protocol.design.overlay:
                 aided = {w.item for w in work if w.arm == overlay.name}
                 packs.put_labels(pack, study, LabelKind.MODEL, overlay.model or "", aided)
@@ -57,15 +57,16 @@ def pack_for_adjudicator(
     """The undecided cases, for one person or a panel. Returns how many."""
     with as_coordinator(Path(path)) as study:
         version, protocol = protocols.current(study)
-        people = dict(find_or_enrol(study, name) for name in names)
-        findings: dict[tuple[int, str], list[str]] = defaultdict(list)
-        for case in queue.permitted(study, protocol, list(people)):
-            if case.status is not queue.Status.DECIDED:
-                findings[case.subject.item, case.subject.arm].append(case.subject.finding)
-        if not (in_dispute := {item for item, _ in findings}):
-            raise InputError(
-                f"No case is waiting for {', '.join(people.values())}, so there is no pack."
-            )
+        with study.writing():  # So that a refusal enrols nobody.
+            people = dict(find_or_enrol(study, name) for name in names)
+            findings: dict[tuple[int, str], list[str]] = defaultdict(list)
+            for case in queue.permitted(study, protocol, list(people)):
+                if case.status is not queue.Status.DECIDED:
+                    findings[case.subject.item, case.subject.arm].append(case.subject.finding)
+            if not (in_dispute := {item for item, _ in findings}):
+                raise InputError(
+                    f"No case is waiting for {', '.join(people.values())}, so there is no pack."
+                )
         # The pack's readers are letters and its items aliases, so it may show them by name.
         rules = protocol.adjudication.model_copy(update={"show_names": True})
         with _new_pack(study, Path(output), FileKind.ADJUDICATORS_PACK, people) as pack:
@@ -91,13 +92,12 @@ def _next_work(study: StudyFile, protocol: Protocol, person: int, name: str) -> 
         raise InputError(f"There is nothing for {name} to read now. {reason}")
     if found[0].purpose == Purpose.STUDY:
         return found
-    real = [each for each in work if each.purpose == Purpose.STUDY]
-    after = worklist.open_work(study, protocol, person, real)
     training = [each for each in work if each.purpose != Purpose.STUDY and not each.read]
-    # A pack can mark only the answers that it holds, so a test begun elsewhere opens nothing.
-    unfinished = {each.round for each in training if each.purpose == Purpose.TEST}
-    begun = any(w.read and w.purpose == Purpose.TEST and w.round in unfinished for w in work)
-    return training if begun or isinstance(after, Pause) else training + after
+    # Only the study has the test's key, so the items that it opens wait for a later pack.
+    if any(each.purpose == Purpose.TEST for each in training):
+        return training
+    after = worklist.open_work(study, protocol, person, [w for w in work if w not in training])
+    return training if isinstance(after, Pause) else training + after
 
 
 def _reduced(protocol: Protocol, **changes: object) -> Protocol:

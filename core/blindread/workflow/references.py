@@ -13,13 +13,13 @@ from blindread.agreement.ratings import Ratings, State
 from blindread.agreement.selection import require_known
 from blindread.errors import InputError
 from blindread.exchange.spelling import listed
-from blindread.store import labels, people, protocols, ratings as stored_ratings
+from blindread.store import labels, people, protocols
 from blindread.store.adjudications import Subject
 from blindread.store.file import StudyFile, is_study
 from blindread.store.labels import LabelKind
 from blindread.study.answers import NotAssessable, Skipped, Value
 from blindread.study.shapes import without_arrows
-from blindread.workflow.sources import ProtocolSource, load_ratings, looking_at
+from blindread.workflow.sources import ProtocolSource, load_ratings, looking_at, ratings_of
 from blindread.workflow.study_drawings import ByItem, drawings_in, item_positions
 from blindread.workflow.verdicts import Verdict, Verdicts, adjudicated
 
@@ -38,18 +38,17 @@ def load_references(
     path: Path, rule: Rule, protocol: ProtocolSource = None, findings: Sequence[str] = ()
 ) -> References:
     """Of these findings, or of all."""
-    if is_study(path) and protocol is None:
-        with looking_at(path, PURPOSE) as study, study.snapshot():
-            ratings = stored_ratings.ratings(study)
-            made = study_references(study, ratings, rule)
-    else:
-        ratings = load_ratings(path, protocol, PURPOSE)
-        # That has checked that a protocol given with a study is the study's own.
-        made = load_references(path, rule).made if is_study(path) else references(ratings, rule)
+    if not is_study(path):
+        ratings = load_ratings(path, protocol)
+        return _chosen(ratings, references(ratings, rule), findings)
+    with looking_at(path, PURPOSE) as study, study.snapshot():
+        ratings = ratings_of(study, protocol)
+        return _chosen(ratings, study_references(study, ratings, rule), findings)
+
+
+def _chosen(ratings: Ratings, made: Sequence[Reference], findings: Sequence[str]) -> References:
     require_known("finding", findings, ratings.findings)
-    return References(
-        ratings, [one for one in made if one.finding.name in findings or not findings]
-    )
+    return References(ratings, [m for m in made if m.finding.name in findings or not findings])
 
 
 def study_references(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from blindread.agreement.analysis import DEFAULTS
 from blindread.agreement.options import Options
+from blindread.agreement.ratings import Ratings
 from blindread.agreement.selection import select
 from blindread.progress import Progress, unwatched
 from blindread.report.build import build_report
@@ -16,7 +17,8 @@ from blindread.report.document import Section
 from blindread.report.plots import Figure
 from blindread.report.writing import check_output, font_warning, write_figures, write_report
 from blindread.store.file import StudyFile
-from blindread.workflow.analysis import load_analysed
+from blindread.store.record import StudyRecord
+from blindread.workflow.analysis import analysing
 from blindread.workflow.model_audits import model_sections
 from blindread.workflow.queue import Status, cases
 from blindread.workflow.sources import ProtocolSource
@@ -42,30 +44,33 @@ def export_report(
     path, output = Path(path), Path(output)
     check_output(output, path)
     progress(0, 3, "Computing agreement")
-    found = load_analysed(path, protocol, options, "report")
-    record = found.record
-    if record:
-        with StudyFile.open(path) as study:
-            called, chosen = (
-                Names(found.ratings, shown=names, record=record),
-                select(found.ratings, options),
-            )
-            drawn = spatial_agreement(study, chosen, chosen.findings)
-            extra = [
-                *spatial_sections(drawn, chosen, called, options),
-                *siding_sections(record, found.ratings, called, options),
-                *model_sections(study, names),
-                *extra,
-            ]
-            undecided = [c for c in cases(study, record.protocol) if c.status != Status.DECIDED]
-        record = replace(record, awaiting_adjudication=len(undecided))
-    progress(1, 3, "Writing the report")
-    document = build_report(
-        found.ratings, found.analysis, record, protocol=found.protocol, names=names, extra=extra
-    )
+    with analysing(path, protocol, options, "report") as found:
+        if record := found.record:
+            with StudyFile.open(path) as study:
+                extra = [*_study_sections(study, found.ratings, record, options, names), *extra]
+                undecided = [c for c in cases(study, record.protocol) if c.status != Status.DECIDED]
+            record = replace(record, awaiting_adjudication=len(undecided))
+        progress(1, 3, "Writing the report")
+        document = build_report(
+            found.ratings, found.analysis, record, protocol=found.protocol, names=names, extra=extra
+        )
     warning = ""
     if figures is not None:
         progress(2, 3, "Saving the figures")
         write_figures(document, figures)
         warning = font_warning([*document.every(Figure)])
     return write_report(document, output) or warning
+
+
+def _study_sections(
+    study: StudyFile, ratings: Ratings, record: StudyRecord, options: Options, names: bool
+) -> list[Section]:
+    """Those that need more than ratings: drawings, decisions and models' outputs."""
+    called, chosen = Names(ratings, shown=names, record=record), select(ratings, options)
+    return [
+        *spatial_sections(
+            spatial_agreement(study, chosen, chosen.findings), chosen, called, options
+        ),
+        *siding_sections(record, ratings, called, options),
+        *model_sections(study, names),
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -11,22 +12,24 @@ from blindread.agreement.ratings import Ratings
 from blindread.errors import InputError
 from blindread.exchange.protocol_file import read_protocol
 from blindread.exchange.ratings_table import read_ratings
-from blindread.store import exposure, protocols, ratings, record
+from blindread.store import assignments, events, exposure, protocols, ratings, record
 from blindread.store.file import StudyFile, is_study
 from blindread.study.protocol import Protocol
-from blindread.workflow.access import require_coordinator
+from blindread.workflow.access import as_coordinator
 
 Source = str | PathLike[str] | pd.DataFrame
 ProtocolSource = str | PathLike[str] | Protocol | None
 
 
 @contextmanager
-def looking_at(path: Path, what: str) -> Iterator[StudyFile]:
-    """Opens a study for its answers, and records that."""
-    with StudyFile.open(path) as study:
-        require_coordinator(study)
-        exposure.record_look(study, what)
+def looking_at(path: Path, what: str, *, or_pack: bool = False) -> Iterator[StudyFile]:
+    """Opens a study for its answers. The look is recorded as the block ends, unless it fails.
+
+    So a refusal writes nothing, and no answer may be shown or written out from within the block.
+    """
+    with as_coordinator(path, or_pack=or_pack) as study:
         yield study
+        exposure.record_look(study, what)
 
 
 def load_ratings(
@@ -35,7 +38,7 @@ def load_ratings(
     """`what` is the purpose, which the record of a look at a study names."""
     if path := study_path(source):
         with looking_at(path, what) as study:
-            return _ratings_of(study, protocol)
+            return ratings_of(study, protocol)
     table = source if isinstance(source, pd.DataFrame) else Path(source)
     return read_ratings(table, given_protocol(protocol))
 
@@ -44,12 +47,25 @@ def load_with_record(
     source: Source, protocol: ProtocolSource = None, what: str = "report"
 ) -> tuple[Ratings, record.StudyRecord | None]:
     """A table has no record."""
-    if path := study_path(source):
-        with looking_at(path, what) as study, study.snapshot():
-            if study.is_pack:
-                raise InputError(f"{path} is a pack. Collect it, and analyse its study.")
-            return _ratings_of(study, protocol), record.record(study)
-    return load_ratings(source, protocol), None
+    with using_with_record(source, protocol, what) as found:
+        return found
+
+
+@contextmanager
+def using_with_record(
+    source: Source, protocol: ProtocolSource, what: str
+) -> Iterator[tuple[Ratings, record.StudyRecord | None]]:
+    """For work that may yet be refused: the block is that of `looking_at`."""
+    if not (path := study_path(source)):
+        yield load_ratings(source, protocol), None
+        return
+    with looking_at(path, what) as study:
+        with study.snapshot():
+            found, facts = ratings_of(study, protocol), record.record(study)
+            this_look = [exposure.Look(events.now(), what, None)] * assignments.reading_is_open(
+                study
+            )
+        yield found, replace(facts, looks=facts.looks + this_look)
 
 
 def study_path(source: Source) -> Path | None:
@@ -60,10 +76,9 @@ def given_protocol(protocol: ProtocolSource) -> Protocol | None:
     return read_protocol(Path(protocol)) if isinstance(protocol, str | PathLike) else protocol
 
 
-def _ratings_of(study: StudyFile, protocol: ProtocolSource) -> Ratings:
-    if (given := given_protocol(protocol)) and given.findings != protocols.current(study)[
-        1
-    ].findings:
+def ratings_of(study: StudyFile, protocol: ProtocolSource) -> Ratings:
+    given, (_, own) = given_protocol(protocol), protocols.current(study)
+    if given and given.findings != own.findings:
         raise InputError(
             f"{study.path} holds its own protocol, whose findings differ from the one given. "
             "A study needs no --protocol: leave it out."

@@ -28,6 +28,9 @@ class Pause:
 
 ALL_READ = Pause("All read. Thank you")
 SLIDES_FAILED = Pause("That is all for now")
+TEST_TO_BE_MARKED = Pause(
+    "The test is over", "Send it back to be marked. A pass brings a pack with the study's items."
+)
 
 
 def open_work(
@@ -48,7 +51,8 @@ def open_work(
         if training := [each for each in possible if each.purpose == purpose]:
             return training
     if not possible or any(each.purpose == Purpose.TEST for each in unread):
-        return SLIDES_FAILED if unread else ALL_READ
+        is_test = study.is_pack and any(each.purpose == Purpose.TEST for each in work)
+        return SLIDES_FAILED if unread else TEST_TO_BE_MARKED if is_test else ALL_READ
     if (score := qualifying_score(study, protocol, work)) and not score.passed:
         return Pause(
             "The test was not passed",

@@ -32,11 +32,11 @@ def overlap(
     with looking_at(study, "overlap") as opened, progress_bar() as progress:
         ratings = ratings_of(opened)
         found = spatial_agreement(opened, ratings, ratings.findings, progress)
-    if not found:
-        raise InputError(
-            f"{study} has no item that one reader marked and another read. This needs a finding "
-            'whose scale is "outline" or "points".'
-        )
+        if not found:
+            raise InputError(
+                f"{study} has no item that one reader marked and another read. This needs a "
+                'finding whose scale is "outline" or "points".'
+            )
     if json:
         print(dumps({"findings": [_as_dict(one, ratings) for one in found]}))
     else:
