@@ -127,11 +127,12 @@ def results(codes, size, patient, options):
     panel = panel_from(codes, size, names, patient).results(categories, weights, "")
     for group, found in (("pair", pair.results), ("panel", panel)):
         for result in found:
-            if result.value is not None and result.category in (None, categories[-1]):
+            if result.value is None:
+                continue
+            if result.category in (None, categories[-1]):
                 yield (group, result.statistic), result
-            elif result.value is not None and result.statistic == "specific_agreement":
-                if result.category == categories[0]:
-                    yield (group, "specific_agreement_commonest"), result
+            elif (result.statistic, result.category) == ("specific_agreement", categories[0]):
+                yield (group, "specific_agreement_commonest"), result
 
 
 def textbook(result):
