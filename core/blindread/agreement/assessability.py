@@ -11,9 +11,9 @@ from blindread.agreement.outcome import Assessability, ReaderUse
 from blindread.agreement.pairing import between_readers, first_values
 from blindread.agreement.ratings import FindingRatings, Floats, Ratings, State
 from blindread.agreement.resampling import resampler
+from blindread.study.answers import NOT_ASSESSABLE
 from blindread.study.findings import CategoricalFinding
 
-NOT_ASSESSABLE = "not assessable"
 REPORTED = ("raw_agreement", "fleiss_kappa", "specific_agreement", "gwet_ac1")
 
 

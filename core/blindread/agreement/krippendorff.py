@@ -6,7 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from blindread.agreement.options import Options
-from blindread.agreement.pairing import NOTHING_PAIRED, count_distinct, paired_values, without_gaps
+from blindread.agreement.pairing import (
+    NOTHING_PAIRED,
+    comparable_values,
+    count_distinct,
+    without_gaps,
+)
 from blindread.agreement.ratings import Codes, FindingRatings, Floats, Ratings
 from blindread.agreement.registry import register
 from blindread.agreement.resampling import Resampler, effective_count, resampler
@@ -32,7 +37,7 @@ class Distances(NamedTuple):
 def alpha_results(
     answers: FindingRatings, ratings: Ratings, options: Options, arm: str
 ) -> list[Result]:
-    rows = paired_values(answers)
+    rows = comparable_values(answers)
     item, items = without_gaps(rows.item)
     patient = ratings.patient[items]
     basis = Basis(len(items), count_distinct(patient), count_distinct(rows.reader))

@@ -34,7 +34,7 @@ def first_values(answers: FindingRatings) -> FindingRatings:
     return answers.where((answers.state == State.VALUE) & (answers.round == 1))
 
 
-def paired_values(answers: FindingRatings) -> FindingRatings:
+def comparable_values(answers: FindingRatings) -> FindingRatings:
     """Those of the first values that another reader's can be set against."""
     rows = first_values(answers)
     return rows.where(np.bincount(rows.item)[rows.item] > 1)

@@ -11,7 +11,7 @@ from scipy import optimize, stats
 
 from blindread.agreement.measurements.analysis import measurement_results
 from blindread.agreement.measurements.pairs import paired_values
-from blindread.agreement.measurements.weighted import weighted_statistics
+from blindread.agreement.measurements.weighted import summed_panel
 from blindread.agreement.options import Options
 from blindread.agreement.ratings import Ratings
 from blindread.agreement.registry import STATISTICS
@@ -243,16 +243,15 @@ def test_readers_with_nothing_in_common_are_listed_with_a_reason():
     assert found["mean_difference", ("b", "c")].value == 0
 
 
-@pytest.mark.parametrize(("readers", "names"), [("all", "all"), ((0, 1), AB)])
 @pytest.mark.parametrize("missing", [0, 0.2])
-def test_equal_weights_give_the_reported_statistics(readers, names, missing):
+def test_equal_weights_give_the_reported_statistics(missing):
     ratings = rated(panel(missing=missing), tolerance=4)
-    summed = weighted_statistics(ratings.findings["size"], ratings, readers)
-    found = results(ratings)
-    assert len(summed.statistics) >= 4
-    for name, statistic in summed.statistics.items():
-        reported = found.get((f"{name}_reml", names)) or found[name, names]
-        assert statistic(summed.terms.sum(0)) == pytest.approx(reported.estimate.value)
+    summed, found = summed_panel(ratings.findings["size"]), results(ratings)
+    values = summed.statistics(summed.terms.sum(0))
+    assert len(values) == 3
+    for name, value in values.items():
+        reported = found.get((f"{name}_reml", "all")) or found[name, "all"]
+        assert value == pytest.approx(reported.estimate.value)
 
 
 def test_the_points_of_a_plot_are_the_items_that_both_could_assess():

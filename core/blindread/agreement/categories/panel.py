@@ -101,7 +101,12 @@ class Panel:
 
     @cached_property
     def _sums(self) -> Floats:
-        return np.bincount(self._terms.col, self._terms.data, self._terms.shape[1])[:, None]  # type: ignore[return-value]
+        return self._column_sums(self._terms.data)
+
+    def _column_sums(self, values: Floats) -> Floats:
+        return np.asarray(np.bincount(self._terms.col, values, self._terms.shape[1]), float)[
+            :, None
+        ]
 
     def _corrected(self, values: Floats, ratings: Codes) -> Floats:
         alphas = [c.textbook == "krippendorff" for c, _ in self.evaluation.rows]
@@ -111,8 +116,7 @@ class Panel:
 
     @cached_property
     def _prior(self) -> PanelPrior:
-        terms = self._terms
-        squares = np.bincount(terms.col, terms.data**2, terms.shape[1])[:, None]
+        squares = self._column_sums(self._terms.data**2)
         seen, squared = (Tally.of_panel(self.scale, sums) for sums in (self._sums, squares))
         return PanelPrior(seen, squared, self._ratings, np.bincount(self._reader), self.basis)
 

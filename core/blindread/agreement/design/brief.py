@@ -8,7 +8,7 @@ import numpy as np
 
 from blindread.agreement.categories.analysis import pair_analyser, panel_of
 from blindread.agreement.measurements.analysis import measurement_results
-from blindread.agreement.measurements.weighted import weighted_statistics
+from blindread.agreement.measurements.weighted import summed_panel
 from blindread.agreement.options import Options
 from blindread.agreement.pairing import between_readers, count_distinct, first_values
 from blindread.agreement.ratings import FindingRatings, Floats, Ratings
@@ -71,18 +71,20 @@ def panel_draws(answers: FindingRatings, ratings: Ratings, options: Options, str
         wanted = panel.basis.items and options.interval != "none"
         draws = dict(zip(keys, panel.draws(weights, stream), strict=True)) if wanted else {}
         return Drawn(panel.basis, dict(zip(keys, panel.values.tolist(), strict=True)), draws)
-    rows, summed = first_values(answers), weighted_statistics(answers, ratings)
+    rows = first_values(answers)
     paired = ratings.patient[np.flatnonzero(np.bincount(rows.item) > 1)]
-    drawn = Drawn(Basis(len(paired), count_distinct(paired), count_distinct(rows.reader)), {}, {})
-    if summed.statistics:
-        sums = weights.sums(weights.unit[summed.patient], *summed.terms.T)
-        # In double precision, since measurements may be of any size.
-        totals = weights.weights.T @ sums
-        for name, statistic in summed.statistics.items():
-            if name in OF_PANEL:
-                drawn.values[name, None] = float(statistic(sums.sum(0)))
-                drawn.draws[name, None] = statistic(totals)
-    return drawn
+    basis = Basis(len(paired), count_distinct(paired), count_distinct(rows.reader))
+    if not (summed := summed_panel(rows)):
+        return Drawn(basis, {}, {})
+    sums = weights.sums(weights.unit[ratings.patient[summed.item]], *summed.terms.T)
+    values = summed.statistics(sums.sum(0))
+    # In double precision, since measurements may be of any size.
+    resampled = summed.statistics(sums.T @ weights.weights)
+    return Drawn(
+        basis,
+        {(name, None): float(value) for name, value in values.items()},
+        {(name, None): row for name, row in resampled.items()},
+    )
 
 
 def _named(results: Iterable[Result], names: tuple[str, ...], arm: str) -> list[Result]:

@@ -12,7 +12,7 @@ from blindread.agreement.categories.prior import pseudo_item
 from blindread.agreement.design.means import mean_estimates
 from blindread.agreement.options import Options
 from blindread.agreement.outcome import Section
-from blindread.agreement.pairing import count_distinct, paired_values, without_gaps
+from blindread.agreement.pairing import comparable_values, count_distinct, without_gaps
 from blindread.agreement.ratings import Codes, FindingRatings, Floats, Ratings
 from blindread.agreement.registry import register
 from blindread.agreement.resampling import resampler
@@ -26,7 +26,7 @@ ORDERS = 100
 def added_readers(
     answers: FindingRatings, ratings: Ratings, options: Options, arm: str
 ) -> Iterator[Section]:
-    rows, categories = paired_values(answers), len(answers.finding.categories)
+    rows, categories = comparable_values(answers), len(answers.finding.categories)
     if not len(rows.item):
         return
     item, items = without_gaps(rows.item)

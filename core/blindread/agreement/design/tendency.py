@@ -8,7 +8,7 @@ from blindread.agreement.categories.prior import pseudo_item
 from blindread.agreement.design.means import mean_estimates
 from blindread.agreement.options import Options
 from blindread.agreement.outcome import Section
-from blindread.agreement.pairing import count_distinct, paired_values
+from blindread.agreement.pairing import comparable_values, count_distinct
 from blindread.agreement.ratings import FindingRatings, Floats, Ratings
 from blindread.agreement.registry import register
 from blindread.agreement.resampling import resampler
@@ -22,7 +22,7 @@ SIZES = register("difference_from_others", "Difference from the others' mean", "
 def tendencies(
     answers: FindingRatings, ratings: Ratings, options: Options, arm: str
 ) -> Iterator[Section]:
-    rows, categories = paired_values(answers), answers.finding.categories
+    rows, categories = comparable_values(answers), answers.finding.categories
     if not len(rows.item):
         return
     weights, count = resampler(len(ratings.patients), options), np.bincount(rows.item)

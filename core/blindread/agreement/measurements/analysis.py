@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from blindread.agreement.measurements import labels  # noqa: F401  (registers the statistics)
+from blindread.agreement.measurements.batches import batches
 from blindread.agreement.measurements.figures import Comparison, Figures, no_results, results_of
 from blindread.agreement.measurements.limits import Limits
 from blindread.agreement.measurements.pair_figures import pair_figures
-from blindread.agreement.measurements.pairs import batches
 from blindread.agreement.measurements.panel import Panel
 from blindread.agreement.measurements.panel_figures import (
     COMPONENTS,

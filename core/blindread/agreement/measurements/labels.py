@@ -43,4 +43,6 @@ _LABELS: dict[Kind, dict[str, str]] = {
         "icc_3_1_reml": "ICC(3,1) by REML, consistency: ignores constant differences",
     },
 }
-NAMES = [register(name, label, kind) for kind, of in _LABELS.items() for name, label in of.items()]
+for _kind, _labels in _LABELS.items():
+    for _name, _label in _labels.items():
+        register(_name, _label, _kind)

@@ -89,9 +89,6 @@ class SpatialAgreement:
             return NO_BOUNDARIES
         patient = self.patient[list(means)]
         weights = resampler(int(self.patient.max()) + 1, options)
-        terms = None, list(means.values())
-        sums = np.column_stack(
-            [np.bincount(weights.unit[patient], t, weights.units) for t in terms]
-        )
+        sums = weights.sums(weights.unit[patient], None, np.array(list(means.values())))
         basis = Basis(len(means), count_distinct(patient), 2)
-        return mean_estimates(sums.astype(float), basis, weights, None)[0]
+        return mean_estimates(sums, basis, weights, None)[0]
