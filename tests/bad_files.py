@@ -177,9 +177,9 @@ def oversized(name, n):
         },
         RETURN: {
             "spaces": lambda data: gzip.compress(b" " * n, 1),
-            "empty events": lambda data: gzip.compress(
-                b'{"events":[' + b"0," * (n // 2) + b"0]}", 1
-            ),
+            "numbers": lambda data: data + gzip.compress(b"[" + b"0," * (n // 2) + b"0]", 1),
+            "empty lines": lambda data: data + gzip.compress(b"\n" * n, 1),
+            "zeros at the end": lambda data: data + bytes(n),
         },
     }.get(name, {})
     return {"two gigabytes": _padded} | {what: rewritten(how) for what, how in changes.items()}

@@ -68,7 +68,10 @@ def in_toml_value(data, rng):
 
 
 def in_gzipped_json(data, rng):
-    return gzip.compress(in_json(gzip.decompress(data), rng))
+    lines = gzip.decompress(data).splitlines()
+    at = rng.randrange(len(lines))
+    lines[at] = in_json(lines[at], rng)
+    return gzip.compress(b"\n".join(lines))
 
 
 def in_sheet(data, rng):

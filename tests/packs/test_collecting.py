@@ -2,6 +2,7 @@ import gzip
 import json
 import shutil
 import sqlite3
+import tracemalloc
 from contextlib import closing
 
 import pytest
@@ -124,16 +125,22 @@ def test_a_truncated_file_is_refused_and_its_companions_with_it(
 
 
 def rewritten(source, target, change):
-    content = json.loads(gzip.decompress(source.read_bytes()))
-    change(content)
-    target.write_bytes(gzip.compress(json.dumps(content).encode()))
+    cover, *entries = map(json.loads, gzip.decompress(source.read_bytes()).splitlines())
+    change(content := cover | {"entries": entries})
+    lines = [{key: content[key] for key in cover}, *content["entries"]]
+    target.write_bytes(gzip.compress("\n".join(map(json.dumps, lines)).encode()))
     return target
+
+
+def with_head_too(content):
+    rehashed(content)
+    content["head"] = content["entries"][-1][0][0]
 
 
 def rehashed(content):
     """An answer is changed with care, and every digest made to fit."""
     previous = content["study"]
-    for row in content["events"]:
+    for row, _ in content["entries"]:
         row[1], row[-1] = previous, row[-1].replace('"none"', '"high"')
         row[0] = previous = events.digest(row[1:])
 
@@ -141,29 +148,53 @@ def rehashed(content):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (
-            lambda c: c["events"][0].__setitem__(-1, c["events"][0][-1].replace("low", "high")),
-            "altered",
-        ),
+        (lambda c: (row := c["entries"][0][0]).append(row.pop().replace("low", "high")), "altered"),
         (rehashed, "altered"),
-        (lambda c: c["events"].pop(), "altered"),
-        (lambda c: c["events"].pop(1), "altered"),
-        (lambda c: c["texts"][0].__setitem__(2, "Other words"), "altered"),
-        (lambda c: c["texts"].clear(), "lost some of its notes"),
+        (with_head_too, "altered"),
+        (lambda c: c["entries"].pop(), "altered"),
+        (lambda c: c["entries"].pop(1), "altered"),
+        (lambda c: c["entries"][0][1].__setitem__(2, "Other words"), "altered"),
+        (lambda c: c["entries"][0].__setitem__(1, None), "lost some of its notes"),
         (lambda c: c.update(study="0" * 32), "another study"),
         (lambda c: c.update(chain="0" * 32), "did not hand out"),
         (lambda c: c.update(format=2), "newer Blindread"),
-        (lambda c: c.update(events=[[[[[]]]]]), "not a return"),
+        (lambda c: c.update(entries=[[[[[]]]]]), "not a return"),
     ],
 )
 def test_an_altered_return_is_refused(sites, study, tmp_path, change, cause):
     assert cause in refused(study, rewritten(sites[1][1], tmp_path / "r.blindreturn", change))
 
 
-def test_a_return_that_unpacks_past_the_limit_is_refused(study, tmp_path, monkeypatch):
-    monkeypatch.setattr(returns, "MAX_BYTES", 1 << 20)
-    (large := tmp_path / "large").write_bytes(gzip.compress(b" " * (8 << 20)))
-    assert "unpacks to over 1 MB" in refused(study, large)
+@pytest.mark.parametrize("filling", [b" " * 51, b"0,", b"[]"], ids=["bytes", "numbers", "lists"])
+def test_an_entry_too_large_to_parse_is_refused_unparsed(sites, study, tmp_path, filling):
+    cover = gzip.decompress(sites[1][1].read_bytes()).splitlines(keepends=True)[0]
+    (large := tmp_path / "large").write_bytes(gzip.compress(cover + filling * 1_000_001, 1))
+    assert "larger than any that Blindread writes" in refused(study, large)
+
+
+def test_a_long_return_is_taken_in_without_being_held_in_memory(
+    sites, study, tmp_path, monkeypatch
+):
+    with StudyFile.open(shutil.copy(sites[1][2], tmp_path / "pack")) as pack, pack.writing():
+        [work, *_] = assignments.work_of(pack, 1)
+        for _ in range(2000):
+            body = {"to": "answers", "arm": None}
+            events.append(pack, Act(Kind.EXPOSURE, body, 1, item=work.item))
+        for n in range(20):
+            note = events.seal(pack, f"Note {n}")
+            body = json.dumps(reading(note=note)) + " " * 1_000_000
+            events.extend(pack, pack.chain, [(Kind.READING, None, work.id, None, body)])
+    back = send_back(pack.path)
+    with monkeypatch.context() as smaller:
+        smaller.setattr(returns, "MAX_UNPACKED", 15_000_000)
+        assert "holds over 15 MB" in refused(study, back)
+    tracemalloc.start()
+    try:
+        assert collect(study, [back]).readings == 25
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
+    keeping.check(study)
 
 
 def test_a_pack_with_altered_bytes_or_tables_is_refused(sites, study, tmp_path):
@@ -183,6 +214,11 @@ def reading(value="low", **more):
     return {**body, "answers": {"grade": {"value": value}}, **more}
 
 
+def dotted(times):
+    shapes = [{"kind": "points", "image": 0, "paths": [" ".join(["1 1"] * times)]}]
+    return reading(answers={"grade": {"value": "low", "shapes": shapes}})
+
+
 @pytest.mark.parametrize(
     ("act", "cause"),
     [
@@ -199,6 +235,7 @@ def reading(value="low", **more):
             lambda own, others: Act(Kind.READING, reading(protocol=7), assignment=own),
             "protocol lacks",
         ),
+        (lambda own, others: Act(Kind.READING, dotted(500_001), assignment=own), "500,000 points"),
         (lambda own, others: Act(Kind.WITHDRAWAL, {"reason": None}, 2), "withdrawal"),
     ],
 )

@@ -1,61 +1,108 @@
-"""A return: all that was done in one pack, without its images, as gzipped JSON."""
+"""A return: all that was done in one pack, without its images, as gzipped lines of JSON.
+
+The first line is its cover, and each further one an entry. They are read one at a time, so the
+memory that a return takes does not grow with its length.
+"""
 
 import gzip
 import hmac
 import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from blindread.errors import InputError
-from blindread.exchange.text import read_bytes
+from blindread.exchange.text import MEGABYTE, read_bytes
 from blindread.files import written_whole
 
-MAX_BYTES = 512 << 20
-"""Unpacked: half a million readings with the views that each visited."""
-ALWAYS_READ, MAX_RATIO = 16 << 20, 100
-"""Every event has an id that cannot be compressed, so a small file is never a large return."""
+MAX_PACKED, MAX_UNPACKED = 100 * MEGABYTE, 500 * MEGABYTE
+"""Half a million readings, with the views that each visited."""
+MAX_LINE, MAX_PARTS = 50 * MEGABYTE, 1_000_000
+"""Several drawings of the greatest size. Once parsed, a part takes far more room than its text."""
+
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Row = tuple[str, str, str, Id, str, str, Id | None, Id | None, Id | None, str]
+Text = tuple[str, str, str]
+"""A note or a rationale: its digest, salt and words."""
+Entry = tuple[Row, Text | None]
 
 
-class Return(BaseModel):
+class Cover(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, defer_build=True)
 
     format: Literal[1] = 1
     study: str
     chain: str
-    events: list[Row] = Field(fail_fast=True)
-    texts: list[tuple[str, str, str]] = Field(fail_fast=True)
+    head: str
+    """The id of the last event, which seals the others; the study's if there are none."""
     signature: str
 
 
-def signature(key: str, last_event_id: str) -> str:
-    """The last event's id seals the others. The key is in the pack and the study, never here."""
-    return hmac.new(key.encode(), last_event_id.encode(), "sha256").hexdigest()
+def signature(key: str, head: str) -> str:
+    """The key is in the pack and the study, never here."""
+    return hmac.new(key.encode(), head.encode(), "sha256").hexdigest()
 
 
-def write_return(made: Return, path: Path) -> None:
-    with written_whole(path) as partial:
-        partial.write_bytes(gzip.compress(made.model_dump_json().encode(), 6, mtime=0))
+def write_return(lines: Iterable[bytes], path: Path) -> None:
+    with (
+        written_whole(path) as partial,
+        partial.open("wb") as file,
+        gzip.GzipFile("", "wb", 6, file, mtime=0) as packed,
+    ):
+        packed.writelines(line + b"\n" for line in lines)
 
 
-def read_return(path: Path) -> Return:
-    packed = read_bytes(path, MAX_BYTES)
-    most = min(max(ALWAYS_READ, MAX_RATIO * len(packed)), MAX_BYTES)
-    try:
-        # Not gzip.open, which passes over any zeros at the end one byte at a time.
-        stream = zlib.decompressobj(zlib.MAX_WBITS | 16)
-        text = stream.decompress(packed, most + 1)
-        if len(text) > most:
+def lines_in(path: Path) -> Iterator[bytes]:
+    with _explaining(path), gzip.open(BytesIO(read_bytes(path, MAX_PACKED))) as file:
+        yield from iter(lambda: file.readline(MAX_LINE + 1), b"")
+
+
+def parsed(lines: Iterator[bytes], path: Path) -> tuple[Cover, Iterator[Entry]]:
+    """`path` is the return or the pack that the lines come from."""
+    lines = _within_limits(lines, path)
+
+    def entries() -> Iterator[Entry]:
+        with _explaining(path):
+            for entry in map(
+                TypeAdapter[Entry](Entry, config=ConfigDict(strict=True)).validator.validate_json,
+                lines,
+            ):
+                _require_modest(entry[0][-1].encode(), path)  # The body is JSON within JSON.
+                yield entry
+
+    with _explaining(path):
+        return Cover.model_validate_json(next(lines, b"")), entries()
+
+
+def _within_limits(lines: Iterable[bytes], path: Path) -> Iterator[bytes]:
+    total = 0
+    for line in lines:
+        _require_modest(line, path)
+        if (total := total + len(line)) > MAX_UNPACKED:
             raise InputError(
-                f"{path} unpacks to over {most >> 20} MB, which no return of its size does."
+                f"{path} holds over {MAX_UNPACKED // MEGABYTE} MB of answers, which is more than "
+                "one person gives. Check that it is the right file."
             )
-        if not stream.eof:
-            raise EOFError
-        return Return.model_validate_json(text)
-    except (EOFError, zlib.error, ValidationError) as error:
+        yield line
+
+
+def _require_modest(text: bytes, path: Path) -> None:
+    if len(text) > MAX_PARTS and (len(text) > MAX_LINE or sum(map(text.count, b",[{")) > MAX_PARTS):
+        raise InputError(
+            f"{path} has an entry that is larger than any that Blindread writes. "
+            "Check that it is the right file."
+        )
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, gzip.BadGzipFile, zlib.error, ValidationError) as error:
         found = error.errors(include_input=False) if isinstance(error, ValidationError) else []
         if found and found[0]["loc"] == ("format",):
             raise InputError(f"{path} was made by a newer Blindread. Update this one.") from None

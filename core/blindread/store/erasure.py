@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Literal
 
 from blindread.store import events, withdrawals
 from blindread.store.events import Act, Kind, compact
@@ -27,6 +28,11 @@ def texts(study: StudyFile) -> list[Text]:
             FROM event JOIN free_text ON digest IN ({SEALED}) ORDER BY at, digest"""
     )
     return [Text(*row) for row in rows]
+
+
+def erased(study: StudyFile, what: Literal["texts", "items"]) -> set[str | int]:
+    """The digests of the texts, or the ids of the items."""
+    return {one for event in events.of_kind(study, Kind.ERASURE) for one in event.act.body[what]}
 
 
 def patient_id(study: StudyFile, name: str) -> int | None:
@@ -63,13 +69,11 @@ def erase_patient(study: StudyFile, name: str) -> None:
 
 def erase_texts_of_erased_items(study: StudyFile) -> None:
     """Also after a collection, which may bring notes on a patient who has since been erased."""
-    if gone := [
-        i for event in events.of_kind(study, Kind.ERASURE) for i in event.act.body["items"]
-    ]:
+    if gone := erased(study, "items"):
         rows = study.rows(
             f"""SELECT digest FROM event JOIN free_text ON digest IN ({SEALED})
                 WHERE {ABOUT} IN (SELECT value FROM json_each(?))""",
-            compact(gone),
+            compact(list(gone)),
         )
         if rows:
             erase_texts(study, [digest for [digest] in rows])

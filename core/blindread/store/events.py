@@ -89,7 +89,7 @@ def compact(value: object) -> str:
 
 def canonical(value: object) -> bytes:
     """Texts, whole numbers and lists of them as they are hashed: JSON in UTF-8, with no spaces."""
-    return to_json(value)
+    return to_json(value, bytes_mode="hex")  # A damaged file may hold bytes anywhere.
 
 
 def digest(value: object) -> str:
@@ -104,8 +104,7 @@ def append(study: StudyFile, *acts: Act, aside: bool = False) -> None:
 
 def extend(study: StudyFile, chain: str, acts: Iterable[Encoded]) -> None:
     def rows() -> Iterator[Sequence[Parameter]]:
-        head = "SELECT id, sequence FROM event WHERE chain = ? ORDER BY sequence DESC LIMIT 1"
-        [(previous, length)] = study.rows(head, chain) or [(study.id, 0)]
+        previous, length = head(study, chain)
         at = now().isoformat(timespec="microseconds")
         for sequence, (kind, person, assignment, item, body) in enumerate(acts, length + 1):
             row = previous, chain, sequence, kind, at, person, assignment, item, body
@@ -114,6 +113,12 @@ def extend(study: StudyFile, chain: str, acts: Iterable[Encoded]) -> None:
 
     with study.writing():
         insert(study, rows())
+
+
+def head(study: StudyFile, chain: str) -> tuple[str, int]:
+    """What the next event of a chain follows, and the chain's length."""
+    last = "SELECT id, sequence FROM event WHERE chain = ? ORDER BY sequence DESC LIMIT 1"
+    return next(iter(study.rows(last, chain)), (study.id, 0))
 
 
 def insert(study: StudyFile, rows: Iterable[Sequence[Parameter]]) -> None:
@@ -135,12 +140,12 @@ def place(study: StudyFile, chain: str) -> str:
     return "study" if chain.endswith(study.chain) else f"pack {chain[-6:]}"
 
 
-def chain_rows(study: StudyFile, chain: str) -> list[EventRow]:
+def chain_rows(study: StudyFile, chain: str) -> Iterator[EventRow]:
     own = f"SELECT id, {COLUMNS} FROM event WHERE chain = ? ORDER BY sequence, id"
-    return list(map(EventRow._make, study.rows(own, chain)))
+    return map(EventRow._make, study.each(own, chain))
 
 
-def first_break(rows: Sequence[EventRow], study_id: str) -> EventRow | None:
+def first_break(rows: Iterable[EventRow], study_id: str) -> EventRow | None:
     """The first event that was altered, or whose predecessor is not there. A chain may fork."""
     places = {study_id: 0}
     for row in rows:

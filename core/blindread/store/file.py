@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
+from weakref import WeakSet
 
 from blindread.errors import BlindreadError
 from blindread.files import STUDY_SUFFIX
@@ -62,7 +63,7 @@ class StoreError(BlindreadError):
     """The file could not be read or written. `cause` goes on from its name, and omits it."""
 
     def __init__(self, path: Path, cause: str) -> None:
-        self.cause = cause
+        self.path, self.cause = path, cause
         super().__init__(f"{path} {cause}")
 
 
@@ -118,6 +119,7 @@ class StudyFile:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self.connection = connection
         self.path = path
+        self._cursors = WeakSet[sqlite3.Cursor]()
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -164,6 +166,8 @@ class StudyFile:
                 raise StoreError(self.path, DAMAGED) from None
 
     def close(self) -> None:
+        while self._cursors:  # One that was left midway would keep the file locked.
+            self._cursors.pop().close()
         self.connection.close()
 
     @cached_property
@@ -195,6 +199,12 @@ class StudyFile:
     def rows(self, sql: str, *parameters: Parameter) -> list[Any]:
         with explaining(self.path):
             return self.connection.execute(sql, parameters).fetchall()
+
+    def each(self, sql: str, *parameters: Parameter) -> Iterator[Any]:
+        """One row at a time, for those that may not fit in memory together."""
+        with explaining(self.path):
+            self._cursors.add(cursor := self.connection.execute(sql, parameters))
+            yield from iter(cursor.fetchone, None)
 
     def value(self, sql: str, *parameters: Parameter) -> Any:
         """The first column of the first row, or None."""

@@ -7,10 +7,10 @@ from pydantic import TypeAdapter
 
 from blindread.bulk import in_bulk
 from blindread.store import assignments, events, items, labels, people, protocols
-from blindread.store.erasure import SEALED
+from blindread.store.erasure import SEALED, erased
 from blindread.store.events import Kind
 from blindread.store.file import StudyFile
-from blindread.store.packs import COPIED
+from blindread.store.pack_contents import COPIED
 
 
 @in_bulk()
@@ -53,8 +53,7 @@ def _altered_texts(study: StudyFile) -> Iterator[str]:
     named = {
         digest for row in study.rows(f"SELECT {SEALED} FROM event") for digest in row if digest
     }
-    erased = {d for event in events.of_kind(study, Kind.ERASURE) for d in event.act.body["texts"]}
-    if lost := named - erased - {digest for digest, *_ in stored}:
+    if lost := named - erased(study, "texts") - {digest for digest, *_ in stored}:
         yield f"Notes, rationales or reasons that were removed with no record: {len(lost):,}."
 
 
@@ -63,8 +62,8 @@ def _altered_plan(study: StudyFile) -> Iterator[str]:
     if study.is_pack:
         return
     kinds = Kind.PROTOCOL, Kind.PERSON, Kind.ITEMS, Kind.ASSIGNED, Kind.LABELS, Kind.COLLECTION
-    acts = {k: [e.act for e in events.of_kind(study, k)] for k in (*kinds, Kind.ERASURE)}
-    erased = {item for act in acts[Kind.ERASURE] for item in act.body["items"]}
+    acts = {k: [e.act for e in events.of_kind(study, k)] for k in kinds}
+    gone = erased(study, "items")
     batches = [act.body for act in acts[Kind.ASSIGNED]]
     sources = study.rows("SELECT DISTINCT kind, source FROM label")
     # Each is what the events vouch for, beside what the tables hold.
@@ -78,7 +77,7 @@ def _altered_plan(study: StudyFile) -> Iterator[str]:
             people.everyone(study),
         ),
         "An item, its patient or its region": (
-            {i: d for act in acts[Kind.ITEMS] for i, d in act.body["digests"] if i not in erased},
+            {i: d for act in acts[Kind.ITEMS] for i, d in act.body["digests"] if i not in gone},
             items.digests(study),
         ),
         "The assignment of items to readers": (

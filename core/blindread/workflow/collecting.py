@@ -1,25 +1,25 @@
 """Taking returns and packs into their study, in any order and any number of times."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from blindread.bulk import in_bulk
 from blindread.errors import BlindreadError, InputError
-from blindread.exchange.returns import Return, read_return
+from blindread.exchange import returns
 from blindread.files import RETURN_SUFFIX
 from blindread.progress import Progress, unwatched
 from blindread.store import erasure, packs, readings
-from blindread.store.events import EventRow, Kind
-from blindread.store.file import StudyFile, is_study
+from blindread.store.events import Kind
+from blindread.store.file import StoreError, StudyFile, is_study
 from blindread.workflow import return_checks
 from blindread.workflow.access import as_coordinator
 from blindread.workflow.sending import return_of
 
-RESEND = "Ask for it to be sent again."
+BATCH_SIZE = 1_000_000
+"""Characters that are held before they are written."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,23 +44,19 @@ def collect(path: Path, files: Sequence[Path], progress: Progress = unwatched) -
     """All or nothing: if any file is refused, the study stays as it was."""
     with as_coordinator(Path(path)) as study:
         handouts = {chain: state.handout for chain, state in packs.handouts(study).items()}
-        accepted, problems = [], []
-        for done, file in enumerate(files):
-            progress(done, len(files) + 1, "Checking what came back")
-            try:
-                accepted.append(_checked(study, handouts, Path(file)))
-            except BlindreadError as error:
-                problems.append(str(error))
-        if problems:
-            raise InputError(*problems)
-        progress(len(files), len(files) + 1, "Writing it into the study")
         kinds: Counter[str] = Counter()
+        problems: list[str] = []
         with study.writing():
-            for chain, rows, texts in accepted:
-                known = packs.known_ids(study, chain)
-                if new := [row for row in rows if row.id not in known]:
-                    packs.merge(study, chain, new, texts)
-                    kinds.update(row.kind for row in new)
+            for done, file in enumerate(map(Path, files)):
+                progress(done, len(files), "Taking in what came back")
+                try:
+                    kinds += _take(study, handouts, file)
+                except BlindreadError as error:
+                    if isinstance(error, StoreError) and error.path is study.path:
+                        raise  # SQLite may have ended the transaction.
+                    problems.append(str(error))
+            if problems:
+                raise InputError(*problems)
             erasure.erase_texts_of_erased_items(study)
         return Collected(kinds[Kind.READING], kinds[Kind.ADJUDICATION], len(readings.rivals(study)))
 
@@ -94,37 +90,37 @@ def _stamped(files: Iterable[Path]) -> Iterable[tuple[Path, tuple[int, int]]]:
             yield file, (status.st_size, status.st_mtime_ns)
 
 
-def _checked(
-    study: StudyFile, handouts: Mapping[str, packs.Handout], file: Path
-) -> tuple[str, list[EventRow], list[tuple[str, str, str]]]:
-    """The file's chain, and those of its events and texts that the study lacks."""
-    given = _read(file)
-    if given.study != study.id:
-        raise InputError(f"{file} belongs to another study. Collect it into that one.")
-    if (handout := handouts.get(given.chain)) is None:
-        raise InputError(
-            f"{file} is from a pack that this file did not hand out. Collect it into the copy of "
-            "the study that did."
-        )
-    rows = list(map(EventRow._make, given.events))
-    if not return_checks.is_intact(given, rows, handout.key):
-        raise InputError(f"{file} was altered after it was written. {RESEND}")
-    known = packs.known_ids(study, given.chain)
-    new = [row for row in rows if row.id not in known]
-    try:
-        named = set(return_checks.sealed_texts(study, handout, new))
-    except ValueError as error:
-        what = (
-            "an entry that Blindread never writes" if isinstance(error, ValidationError) else error
-        )
-        raise InputError(f"{file} is refused, because it holds {what}.") from None
-    if len(texts := {text for text in given.texts if text[0] in named}) < len(named):
-        raise InputError(f"{file} has lost some of its notes. {RESEND}")
-    return given.chain, new, list(texts)
+def _take(study: StudyFile, handouts: Mapping[str, packs.Handout], file: Path) -> Counter[str]:
+    """Writes as it reads, in the caller's transaction. Returns the kinds of the new events."""
+    with _lines_of(file) as lines:
+        cover, entries = returns.parsed(lines, file)
+        if cover.study != study.id:
+            raise InputError(f"{file} belongs to another study. Collect it into that one.")
+        if (handout := handouts.get(cover.chain)) is None:
+            raise InputError(
+                f"{file} is from a pack that this file did not hand out. Collect it into the copy "
+                "of the study that did."
+            )
+        kinds: Counter[str] = Counter()
+        batch, size = [], 0
+        for row, text in return_checks.new_entries(study, handout, cover, entries, file):
+            kinds[row.kind] += 1
+            batch.append((row, text))
+            if (
+                size := size + len(row.body) + (len(text[1] + text[2]) if text else 0)
+            ) > BATCH_SIZE:
+                packs.merge(study, batch)
+                batch, size = [], 0
+    if kinds:
+        packs.merge(study, batch)
+        packs.record_collection(study, cover.chain, kinds.total(), cover.head)
+    return kinds
 
 
-def _read(file: Path) -> Return:
-    if not is_study(file):
-        return read_return(file)
-    with StudyFile.open(file) as pack:
-        return return_of(pack)
+@contextmanager
+def _lines_of(file: Path) -> Iterator[Iterator[bytes]]:
+    if is_study(file):
+        with StudyFile.open(file) as pack, pack.snapshot():
+            yield return_of(pack)
+    else:
+        yield returns.lines_in(file)

@@ -8,7 +8,16 @@ from pathlib import Path
 
 from blindread.errors import BlindreadError, InputError
 from blindread.progress import Progress, unwatched
-from blindread.store import assignments, backups, exposure, items, packs, protocols, readings
+from blindread.store import (
+    assignments,
+    backups,
+    exposure,
+    items,
+    pack_contents,
+    packs,
+    protocols,
+    readings,
+)
 from blindread.store.assignments import Work
 from blindread.store.file import FileKind, StudyFile
 from blindread.store.labels import LabelKind
@@ -32,7 +41,7 @@ def pack_for_reader(path: Path, reader: str, output: Path, progress: Progress = 
         work = _next_work(study, protocol, person, name)
         shown = {w.item for w in work if protocol.design.kind(w.arm) != "glass"}
         with _new_pack(study, Path(output), FileKind.READERS_PACK, {person: name}) as pack:
-            packs.put_protocol(pack, version, _reduced(protocol, readers=(name,)))
+            pack_contents.put_protocol(pack, version, _reduced(protocol, readers=(name,)))
             slides = put_pixels(pack, study, protocol.viewing, shown, progress)
             for first in {w.item: w for w in reversed(work)}.values():
                 extra = [EXPLANATION] if first.purpose == Purpose.PRACTICE else []
@@ -40,13 +49,15 @@ def pack_for_reader(path: Path, reader: str, output: Path, progress: Progress = 
                     study, first.item, [*protocol.context, GLASS_LABEL, *extra]
                 )
                 images = slides.get(first.item, ())
-                packs.put_item(pack, first.item, alias(first.id), first.purpose, known, images)
-            packs.put_work(pack, person, work)
+                pack_contents.put_item(
+                    pack, first.item, alias(first.id), first.purpose, known, images
+                )
+            pack_contents.put_work(pack, person, work)
             practice = {w.item for w in work if w.purpose == Purpose.PRACTICE}
-            packs.put_labels(pack, study, LabelKind.KEY, "", practice)
+            pack_contents.put_labels(pack, study, LabelKind.KEY, "", practice)
             if overlay := protocol.design.overlay:
                 aided = {w.item for w in work if w.arm == overlay.name}
-                packs.put_labels(pack, study, LabelKind.MODEL, overlay.model or "", aided)
+                pack_contents.put_labels(pack, study, LabelKind.MODEL, overlay.model or "", aided)
             _record(study, pack, [person], {w.item for w in work}, [w.id for w in work])
         return len(work)
 
@@ -70,13 +81,19 @@ def pack_for_adjudicator(
         # The pack's readers are letters and its items aliases, so it may show them by name.
         rules = protocol.adjudication.model_copy(update={"show_names": True})
         with _new_pack(study, Path(output), FileKind.ADJUDICATORS_PACK, people) as pack:
-            packs.put_protocol(pack, version, _reduced(protocol, readers=(), adjudication=rules))
+            pack_contents.put_protocol(
+                pack, version, _reduced(protocol, readers=(), adjudication=rules)
+            )
             slides = put_pixels(pack, study, protocol.viewing, in_dispute, progress)
             for item in sorted(in_dispute):
                 context = items.attributes(study, item, protocol.context)
-                packs.put_item(pack, item, alias(item), Purpose.STUDY, context, slides[item])
+                pack_contents.put_item(
+                    pack, item, alias(item), Purpose.STUDY, context, slides[item]
+                )
             for (item, arm), disputed in findings.items():
-                packs.put_panel(pack, queue.by_letter(readings.panel(study, item, arm)), disputed)
+                pack_contents.put_panel(
+                    pack, queue.by_letter(readings.panel(study, item, arm)), disputed
+                )
             with study.writing():
                 for person in people:
                     exposure.expose(study, person, sorted(in_dispute), "answers")
@@ -110,7 +127,7 @@ def _new_pack(
     study: StudyFile, output: Path, kind: FileKind, people: Mapping[int, str]
 ) -> Iterator[StudyFile]:
     with new_study_file(output, kind, study.id, key=secrets.token_hex(32)) as pack:
-        packs.put_people(pack, people)
+        pack_contents.put_people(pack, people)
         yield pack
     # A study restored from an earlier backup would refuse all that is done in this pack.
     with suppress(BlindreadError):  # The coordinator's window says why backups fail.

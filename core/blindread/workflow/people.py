@@ -8,7 +8,7 @@ from blindread.errors import InputError, suggestion
 from blindread.exchange.spelling import matcher
 from blindread.store import people, protocols
 from blindread.store.file import FileKind, StudyFile
-from blindread.store.packs import FIRST_LETTER_ID
+from blindread.store.pack_contents import FIRST_LETTER_ID
 from blindread.workflow.access import is_protected
 
 

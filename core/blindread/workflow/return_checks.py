@@ -2,14 +2,16 @@
 
 import hmac
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any, Literal, NotRequired
 
-from pydantic import ConfigDict, Field, TypeAdapter, with_config
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from blindread.exchange.returns import Return, signature
+from blindread.errors import InputError
+from blindread.exchange.returns import Cover, Entry, Text, signature
 from blindread.store import events, packs, protocols
 from blindread.store.events import EventRow, Kind
 from blindread.store.file import FileKind, StudyFile
@@ -17,8 +19,10 @@ from blindread.study.answers import answer_from_json
 from blindread.study.decisions import Cause, Consequence
 from blindread.study.findings import Finding
 from blindread.study.form import MAX_NOTE
+from blindread.study.shapes import MAX_VERTICES
 from blindread.study.trail import MAX_VIEWS
 
+RESEND = "Ask for it to be sent again."
 MOMENT = re.compile(r"[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}\+00:00")
 """The one spelling in which times sort as text."""
 exactly = with_config(ConfigDict(extra="forbid", strict=True, allow_inf_nan=False))
@@ -29,7 +33,7 @@ Words = Annotated[str, Field(max_length=1000)]
 class _Shape(TypedDict):
     kind: Literal["line", "polygon", "points", "arrow"]
     image: int
-    paths: Annotated[list[str], Field(min_length=1)]
+    paths: Annotated[list[Annotated[str, Field(pattern="^[-+.e0-9 ]*$")]], Field(min_length=1)]
 
 
 @exactly
@@ -116,28 +120,55 @@ ALLOWED: Mapping[FileKind, Mapping[str, type]] = {
 }
 
 
-def is_intact(given: Return, rows: Sequence[EventRow], key: str) -> bool:
+def new_entries(
+    study: StudyFile, handout: packs.Handout, cover: Cover, entries: Iterable[Entry], file: Path
+) -> Iterator[tuple[EventRow, Text | None]]:
+    """Those that the study lacks. None may be kept unless the last has passed too."""
+    known, sealed_by = packs.known_ids(study, handout.chain), _checker(study, handout)
+    for row, text in _intact(cover, entries, handout.key, file):
+        if row.id in known:
+            continue
+        try:
+            sealed = sealed_by(row)
+        except ValueError as error:
+            is_strange = isinstance(error, ValidationError)
+            what = "an entry that Blindread never writes" if is_strange else error
+            raise InputError(f"{file} is refused, because it holds {what}.") from None
+        if sealed != (text and text[0]):
+            raise InputError(f"{file} has lost some of its notes. {RESEND}")
+        yield row, text
+
+
+def _intact(
+    cover: Cover, entries: Iterable[Entry], key: str, file: Path
+) -> Iterator[tuple[EventRow, Text | None]]:
     """One unbroken chain, with its free text, as the holder of the pack's key wrote it."""
-    expected = signature(key, rows[-1].id if rows else "")
-    return (
-        hmac.compare_digest(given.signature.encode(), expected.encode())
-        and all(row.chain == given.chain and row.sequence == n for n, row in enumerate(rows, 1))
-        and events.first_break(rows, given.study) is None
-        and all(events.digest(t[1:]) == t[0] and 0 < len(t[2]) <= MAX_NOTE for t in given.texts)
-    )
+    altered = InputError(f"{file} was altered after it was written. {RESEND}")
+    if not hmac.compare_digest(cover.signature.encode(), signature(key, cover.head).encode()):
+        raise altered
+    last = cover.study
+    for sequence, (row, text) in enumerate(entries, 1):
+        if row[:4] != (events.digest(row[1:]), last, cover.chain, sequence):
+            raise altered
+        if text and not (events.digest(text[1:]) == text[0] and 0 < len(text[2]) <= MAX_NOTE):
+            raise altered
+        last = row[0]
+        yield EventRow._make(row), text
+    if last != cover.head:
+        raise altered
 
 
-def sealed_texts(
-    study: StudyFile, handout: packs.Handout, rows: Sequence[EventRow]
-) -> Iterator[str]:
-    """The digests that the events name. Raises ValueError at one that the pack could not write."""
+def _checker(study: StudyFile, handout: packs.Handout) -> Callable[[EventRow], str | None]:
+    """It gives the digest that an event names, or a ValueError if the pack could not write it."""
     readers = {
-        kind: TypeAdapter[Any](body).validate_json for kind, body in ALLOWED[handout.kind].items()
+        kind: TypeAdapter[Any](body).validator.validate_json
+        for kind, body in ALLOWED[handout.kind].items()
     }
     versions = {v.number: v.protocol for v in protocols.history(study)}
     findings = {n: {f.name: f for f in protocol.recorded} for n, protocol in versions.items()}
     people, items, work = set(handout.people), set(handout.items), set(handout.assignments)
-    for row in rows:
+
+    def sealed_by(row: EventRow) -> str | None:
         if row.kind not in readers:
             raise ValueError(f"an event of the kind {row.kind!r:.40}")
         body = readers[row.kind](row.body)
@@ -148,7 +179,7 @@ def sealed_texts(
             is_own = row.assignment is None and row.item in items and persons <= people
         if not is_own:
             raise ValueError("work that was not handed out in that pack")
-        if not (datetime.fromisoformat(row.at) and MOMENT.fullmatch(row.at)):
+        if not (MOMENT.fullmatch(row.at) and datetime.fromisoformat(row.at)):
             raise ValueError("a time that is none")
         known = findings.get(body.get("protocol", len(findings)), {})
         answers = body.get("answers", {})
@@ -156,7 +187,9 @@ def sealed_texts(
             answers = {body["finding"]: body.get("outcome") or body.get("answer") or {}}
         for name, answer in answers.items():
             _check_answer(study, row, known.get(name), answer)
-        yield from filter(None, (body.get("note"), body.get("rationale")))
+        return body.get("note") or body.get("rationale") or None
+
+    return sealed_by
 
 
 def _check_answer(
@@ -167,6 +200,10 @@ def _check_answer(
     if "value" in answer:
         finding.checked(answer["value"])
     if "shapes" in answer:
+        # Before they are parsed, which takes thirty times the room.
+        paths = (path for shape in answer["shapes"] for path in shape["paths"])
+        if sum(path.count(" ") + 1 for path in paths) > 2 * MAX_VERTICES:
+            raise ValueError(f"marks of more than {MAX_VERTICES:,} points")
         try:
             shapes = answer_from_json(answer).shapes
         except ValueError:

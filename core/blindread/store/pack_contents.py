@@ -1,0 +1,74 @@
+"""What goes into a pack: row by row, from an allow-list."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from blindread.store import events, items
+from blindread.store.assignments import Work
+from blindread.store.events import EventRow, Kind, compact
+from blindread.store.file import StudyFile
+from blindread.store.readings import StoredReading
+from blindread.study.alias import random_ids
+from blindread.study.answers import answers_to_json
+from blindread.study.items import ItemImage
+from blindread.study.protocol import Protocol
+
+COPIED = "copied"
+"""In place of a chain, for the readings that an adjudicator's pack shows."""
+FIRST_LETTER_ID = 1_000_000
+"""From here on, the people in an adjudicator's pack are letters that stand for readers."""
+
+
+def put_protocol(pack: StudyFile, version: int, protocol: Protocol) -> None:
+    pack.write("INSERT INTO protocol VALUES (?, ?)", version, protocol.model_dump_json())
+
+
+def put_people(pack: StudyFile, names: Mapping[int, str]) -> None:
+    pack.write_many("INSERT OR IGNORE INTO person (id, name) VALUES (?, ?)", names.items())
+
+
+def put_item(
+    pack: StudyFile,
+    item: int,
+    name: str,
+    purpose: str,
+    attributes: Mapping[str, str],
+    images: Iterable[tuple[ItemImage, int]],
+) -> None:
+    """Each image with its slide in the pack. Each item is a patient, so none can be grouped."""
+    pack.write("INSERT INTO patient VALUES (?, ?)", item, name)
+    row = item, name, item, purpose, compact(dict(attributes))
+    pack.write("INSERT INTO item VALUES (?, ?, ?, ?, ?, '')", *row)
+    items.add_images(pack, [(item, list(images))])
+
+
+def put_work(pack: StudyFile, reader: int, work: Sequence[Work]) -> None:
+    rows = ((w.id, reader, w.item, w.arm, w.round, w.period, n) for n, w in enumerate(work, 1))
+    pack.write_many("INSERT INTO assignment VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def put_labels(
+    pack: StudyFile, study: StudyFile, kind: str, source: str, of: Collection[int]
+) -> None:
+    rows = study.rows("SELECT * FROM label WHERE kind = ? AND source = ?", kind, source)
+    pack.write_many(
+        "INSERT INTO label VALUES (?, ?, ?, ?, ?, '{}')", (r[:5] for r in rows if r[2] in of)
+    )
+
+
+def put_panel(
+    pack: StudyFile, panel: Mapping[str, StoredReading], findings: Collection[str]
+) -> None:
+    """One item's readings by letter. They keep their ids, which an adjudication names."""
+    for place, (letter, stored) in enumerate(panel.items()):
+        reader, assignment, reading = FIRST_LETTER_ID + place, next(random_ids()), stored.reading
+        put_people(pack, {reader: f"Reader {letter}"})
+        put_work(pack, reader, [Work(assignment, stored.item, stored.arm, 1, 1, "", False, None)])
+        answers = {name: answer for name, answer in reading.answers.items() if name in findings}
+        body = {
+            "answers": answers_to_json(answers),
+            "note": events.seal(pack, reading.note),
+            "trail": reading.trail,
+        }
+        at = "1970-01-01T00:00:00+00:00"  # The time of a reading could tell whose it is.
+        row = stored.id, "", COPIED, 0, Kind.READING, at, None, assignment, None, compact(body)
+        events.insert(pack, [EventRow(*row)])
