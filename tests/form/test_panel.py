@@ -55,7 +55,7 @@ def test_no_ticks_is_no_answer_until_the_reader_says_none(reading):
 
 def test_a_tick_leads_on_to_its_question_and_ticks_come_back_for_correction(reading):
     reader = reading(FAULTS, GRADE | {"ask_if": {"faults": "blur"}}, items=2)
-    assert not reader.window.panel.cards["grade"].isVisible()
+    assert "Grade" not in in_view(reader.window.panel)
     reader.press(*"12", "Tab", "3")
     assert reader.save()["grade"] == Value("high")
     reader.wait_for_the_item()

@@ -49,6 +49,8 @@ def main() -> None:
         # Windows would give a pipe the local code page, which lacks most scripts.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Blindread uses none, and to look for them pydantic reads a file of every installed package.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
     arguments = sys.argv[1:]
     # No command has a dot or a folder in its name.
     if not arguments or (arguments[0][:1] != "-" and Path(arguments[0]).stem != arguments[0]):

@@ -13,7 +13,7 @@ from blindread_app.form.card import FindingCard
 from blindread_app.form.derived_card import DerivedCard
 from blindread_app.form.editors import Change
 from blindread_app.form.keystrokes import Keystrokes
-from blindread_app.widgets.layout import GAP, column, scrolling
+from blindread_app.widgets.layout import GAP, STRETCH, column, scrolling
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 COMMANDS = Modifier.ControlModifier | Modifier.AltModifier | Modifier.MetaModifier
@@ -50,29 +50,24 @@ class FormPanel(QWidget):
     refused = Signal(str)
 
     def __init__(self, form: Form, above: QWidget | None = None) -> None:
-        """`above` scrolls with the cards."""
+        """`above` scrolls with the cards, which come with the first `refresh`.
+
+        Do that once the panel is in its window: Qt styles every widget anew for each new ancestor.
+        """
         super().__init__()
         self.form = form
         self.locked = False
         """While it is, neither keys nor clicks change the form."""
         self.tools: Tools | None = None
         self._keystrokes = Keystrokes()
-        findings = form.protocol.findings
-        self.cards = {f.name: FindingCard(f, form) for f in findings if not f.derived}
-        self.derived = {f.name: DerivedCard(f) for f in findings if f.derived}
-        for card in self.cards.values():
-            card.asked.connect(self.change)
-            card.editor.tool_wanted.connect(lambda: self.tools and self.tools.take_first_tool())
-        cards = column(*filter(None, [above]))
-        self._scroll = scrolling(cards)
+        self.cards: dict[str, FindingCard] = {}
+        """Each is made when its finding is first reached, as are the derived ones."""
+        self.derived: dict[str, DerivedCard] = {}
+        self._places = {finding.name: column() for finding in form.protocol.findings}
+        self._scroll = scrolling(column(*filter(None, [above]), *self._places.values(), STRETCH))
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.verticalScrollBar().rangeChanged.connect(self._reveal_current)
         self.setLayout(column(self._scroll))
-        # Last, since Qt styles every widget anew each time that an ancestor gets a parent.
-        for finding in findings:
-            cards.addWidget(self.cards.get(finding.name) or self.derived[finding.name])
-        cards.addStretch(1)
-        self.show_form(form)
 
     def show_form(self, form: Form) -> None:
         """It must have the findings that the panel was made for."""
@@ -140,6 +135,9 @@ class FormPanel(QWidget):
     def refresh(self) -> None:
         course, refusal = self.form.course, self.form.last_not_assessable
         reached = {finding.name for finding in course.reached}
+        for finding in course.reached:
+            if self._places[finding.name].count() == 0:
+                self._places[finding.name].addWidget(self._new_card(finding))
         for name, card in self.cards.items():
             card.setVisible(name in reached)
             drawable = bool(self.tools and self.tools.can_draw(card.finding))
@@ -151,14 +149,23 @@ class FormPanel(QWidget):
         self.refreshed.emit()
         QTimer.singleShot(0, self, self._reveal_current)  # Once the cards have their new heights.
 
+    def _new_card(self, finding: FormFinding) -> QWidget:
+        if finding.derived:
+            return self.derived.setdefault(finding.name, DerivedCard(finding))
+        self.cards[finding.name] = card = FindingCard(finding, self.form)
+        card.asked.connect(self.change)
+        card.editor.tool_wanted.connect(lambda: self.tools and self.tools.take_first_tool())
+        return card
+
     def _reveal_current(self) -> None:
         if self.form.current:
             card = self.cards[self.form.current.name]
             bar, room = self._scroll.verticalScrollBar(), self._scroll.viewport().height()
             lowest = max(bar.value(), card.geometry().bottom() + GAP - room)
             bar.setValue(min(lowest, card.y()))
-        elif self.derived:  # So that the reader sees what follows from the answers before saving.
-            self._scroll.ensureWidgetVisible(next(reversed(self.derived.values())), 0, GAP)
+        elif derived := [finding for finding in self.form.course.reached if finding.derived]:
+            # So that the reader sees what follows from the answers before saving.
+            self._scroll.ensureWidgetVisible(self.derived[derived[-1].name], 0, GAP)
 
 
 def _is_an_answer(event: QKeyEvent) -> bool:

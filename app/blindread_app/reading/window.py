@@ -47,7 +47,6 @@ class ReadingWindow(QWidget):
         self._specimen = Specimen()
         self.viewer = self._specimen.viewer
         self.panel = panel.FormPanel(blank, label(instructions, "quiet") if instructions else None)
-        self.tools = toolbox.connect_tools(self.panel, self.viewer)
         self.note = QLineEdit(placeholderText="Note (F2)", maxLength=MAX_NOTE)
         self.status = StatusLine()
         self._header = Header()
@@ -59,6 +58,7 @@ class ReadingWindow(QWidget):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(holder(row(self._specimen, self._side(), gap=0)))
         self._pages.addWidget(self._pause)
+        self.tools = toolbox.connect_tools(self.panel, self.viewer)
 
         self._specimen.seen.connect(self._unlock)
         self.viewer.failed.connect(self._pass_over)
