@@ -6,10 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QStackedWidget, QStyle, QWidget
 
+from blindread.study.answer_sheet import MAX_NOTE
 from blindread.study.answers import Answer
 from blindread.study.decision_draft import DecisionDraft, Stage
 from blindread.study.decisions import Cause, Consequence
-from blindread.study.form import MAX_NOTE, Form
+from blindread.study.form import Form
 from blindread_app.form.choices import Choice, Choices
 from blindread_app.form.panel import FormPanel
 from blindread_app.widgets.layout import GAP, STRETCH, TIGHT, column, holder, row

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
 from blindread.store.item_list import ItemRow
-from blindread.study.form import typed_number
+from blindread.study.typed_number import typed_number
 from blindread.workflow import changes, material
 from blindread.workflow.overview import protocol_of
 from blindread_app.coordinator.open_study import OpenStudy

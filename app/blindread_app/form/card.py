@@ -7,9 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame
 
+from blindread.study.answer_sheet import Step
 from blindread.study.answers import NotAssessable, Value
 from blindread.study.checklist import FormFinding
-from blindread.study.form import Form, Step
+from blindread.study.form import Form
 from blindread_app.form.choices import Choice
 from blindread_app.form.editors import Entry, editor_for
 from blindread_app.form.examples import Examples

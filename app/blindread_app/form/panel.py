@@ -7,8 +7,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from blindread.errors import InputError
+from blindread.study.answer_sheet import Step
 from blindread.study.checklist import FormFinding
-from blindread.study.form import Form, Step
+from blindread.study.form import Form
 from blindread_app.form.card import FindingCard
 from blindread_app.form.derived_card import DerivedCard
 from blindread_app.form.editors import Change

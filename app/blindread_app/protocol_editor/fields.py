@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from blindread.errors import InputError
 from blindread.exchange.protocol_draft import Keys, Label
-from blindread.study.form import typed_number
+from blindread.study.typed_number import typed_number
 from blindread_app.widgets.layout import TIGHT, WIDE
 from blindread_app.widgets.text import without_mnemonics
 

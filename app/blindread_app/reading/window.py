@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QStackedLayout, QWidget
 
-from blindread.study.form import MAX_NOTE, Form
+from blindread.study.answer_sheet import MAX_NOTE
+from blindread.study.form import Form
 from blindread.workflow.presentation import Presentation
 from blindread.workflow.reading import ReadingSession
 from blindread_app.application import maximise

@@ -1,24 +1,21 @@
-"""A reading in the making: what has been answered, and what the next key means."""
+"""A reading in the making: the finding at hand, and what the next key means."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from enum import Enum, auto
 from typing import Any
 
 from blindread.errors import InputError
+from blindread.study.answer_sheet import AnswerSheet, Step
 from blindread.study.answers import (
     Answer,
     NotAssessable,
-    Skipped,
     Value,
     answers_from_json,
     answers_to_json,
 )
 from blindread.study.checklist import Checklist, FormFinding
-from blindread.study.drawings import Drawing, Drawings
+from blindread.study.drawings import Drawing
 from blindread.study.findings import NumericFinding
-from blindread.study.logic import Course, course
 from blindread.study.protocol import Protocol
 from blindread.study.shapes import (
     MAX_VERTICES,
@@ -29,48 +26,19 @@ from blindread.study.shapes import (
     vertex_count,
     without_arrows,
 )
-
-MAX_NOTE = 10_000
-
-
-class Step(Enum):
-    VALUE = auto()
-    CONFIDENCE = auto()
-    REASON = auto()
+from blindread.study.typed_number import typed_number
 
 
-def typed_number(text: str) -> float:
-    """With a decimal point or a decimal comma."""
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
-        whole, decimal = text.replace(",", ""), text.replace(",", ".")
-        raise InputError(f"{text} can be read in two ways. Type {whole} or {decimal}.")
-    if not re.fullmatch(r"-?(\d+[.,]?\d*|[.,]\d+)", text):
-        raise InputError(f'"{text}" is not a number.')
-    return float(text.replace(",", "."))
-
-
-class Form:
+class Form(AnswerSheet):
     """It starts empty. `current` is the finding at hand, and None once nothing is missing."""
 
     def __init__(self, protocol: Protocol) -> None:
-        self.protocol = protocol.model_copy(update={"readers": ()})
-        self.answers: dict[str, Answer] = {}
-        """Without their shapes, which `completed` takes from `drawings`."""
-        self.drawings = Drawings()
-        self.note = ""
+        super().__init__(protocol)
         self.typed = ""
         """A number or ticks for the current finding that have not been ended yet."""
         self.current: FormFinding | None = None
         self.step = Step.VALUE
         self._move_on()
-
-    @property
-    def course(self) -> Course:
-        return course(self.protocol.findings, self.answers)
-
-    @property
-    def asked(self) -> tuple[FormFinding, ...]:
-        return self.protocol.asked(self.answers)
 
     @property
     def complete(self) -> bool:
@@ -91,16 +59,6 @@ class Form:
         marked = [f for f in so_far if isinstance(self.answers.get(f.name), NotAssessable)]
         return marked[-1] if marked else None
 
-    def missing(self, finding: FormFinding) -> Step | None:
-        match self.answers.get(finding.name):
-            case Value(confidence=None) if self.protocol.asks_confidence(finding):
-                return Step.CONFIDENCE
-            case NotAssessable(reason=None) if self.protocol.require_reason:
-                return Step.REASON
-            case Value() | NotAssessable():
-                return None
-        return Step.VALUE
-
     def give(self, finding: FormFinding, answer: Answer) -> None:
         """Answers a finding, and goes on to whatever is missing next.
 
@@ -109,13 +67,7 @@ class Form:
         if isinstance(answer, Value):
             answer = replace(answer, value=finding.checked(answer.value))
         self._leave_for(finding)
-        drawing = self.drawings[finding.name].arrows_only
-        if answer.shapes and not isinstance(answer, Skipped):
-            measured = isinstance(answer, Value) and without_arrows(answer.shapes) and answer.value
-            drawing = Drawing(answer.shapes, measured if isinstance(measured, float) else None)
-            answer = replace(answer, shapes=())
-        self.drawings[finding.name] = drawing
-        self.answers[finding.name] = answer
+        self._enter(finding, answer)
         if step := self.missing(finding):
             self.step = step
         else:
@@ -206,21 +158,9 @@ class Form:
                 self.step = Step.VALUE
 
     def completed(self) -> dict[str, Answer]:
-        """An answer for each of `protocol.recorded`. Those that logic passed over are skipped."""
         if self.typed:
             raise InputError("End what you are entering with Tab.")
-        if lacking := [finding.title for finding in self.asked if self.missing(finding)]:
-            raise InputError(f"Still to answer: {', '.join(lacking)}.")
-        if len(self.note) > MAX_NOTE:
-            raise InputError(f"A note can be {MAX_NOTE:,} characters long. Shorten it.")
-        recorded: dict[str, Answer] = {f.name: Skipped() for f in self.protocol.recorded}
-        for finding in self.asked:
-            answer = self._with_shapes(finding)
-            if isinstance(finding, Checklist):
-                recorded |= finding.split(answer)
-            else:
-                recorded[finding.name] = answer
-        return recorded | dict(self.course.derived)
+        return super().completed()
 
     def fill(self, answers: Mapping[str, Answer], note: str = "") -> None:
         """Takes up those of the answers that fit this protocol."""
@@ -256,11 +196,6 @@ class Form:
             typed = draft["typing"].get(finding.name)
             if typed and (isinstance(finding, NumericFinding) or finding.accepts(typed)):
                 self.current, self.step, self.typed = finding, Step.VALUE, typed
-
-    def _with_shapes(self, finding: FormFinding) -> Answer:
-        answer = self.answers.get(finding.name, Skipped())
-        shapes = self.drawings[finding.name].shapes
-        return answer if isinstance(answer, Skipped) else replace(answer, shapes=shapes)
 
     def _redraw(self, name: str | None, change: Callable[[], None]) -> None:
         if name is None:

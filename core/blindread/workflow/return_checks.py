@@ -15,10 +15,10 @@ from blindread.exchange.returns import Cover, Entry, Text, signature
 from blindread.store import events, packs, protocols
 from blindread.store.events import EventRow, Kind
 from blindread.store.file import FileKind, StudyFile
+from blindread.study.answer_sheet import MAX_NOTE
 from blindread.study.answers import answer_from_json
 from blindread.study.decisions import Cause, Consequence
 from blindread.study.findings import Finding
-from blindread.study.form import MAX_NOTE
 from blindread.study.shapes import MAX_VERTICES
 from blindread.study.trail import MAX_VIEWS
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from blindread.errors import InputError, suggestion
 from blindread.study.answers import NOT_ASSESSABLE, Answer, NotAssessable, Value
 from blindread.study.findings import Finding, NumericFinding, OutlineFinding
-from blindread.study.form import typed_number
 from blindread.study.items import Item, Purpose
 from blindread.study.logic import course
 from blindread.study.protocol import Protocol
+from blindread.study.typed_number import typed_number
 
 COLUMN = "training"
 PURPOSES = {"": Purpose.STUDY, **{purpose.value: purpose for purpose in Purpose}}

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from blindread.errors import InputError
-from blindread.study.form import typed_number
 from blindread.study.geometry import Calibration
+from blindread.study.typed_number import typed_number
 from blindread.workflow.drafting.survey import Slide, Unusable
 
 PIXEL_SIZES = 0.01, 100
