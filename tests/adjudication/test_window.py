@@ -5,9 +5,10 @@ from blindread.store import adjudications
 from blindread.store.file import StudyFile
 from blindread.study.adjudicating import Trigger
 from blindread.study.answers import NotAssessable, Value
-from blindread.study.decisions import Cause, Consequence, Unresolved
+from blindread.study.decisions import Cause, Consequence, Decision, Unresolved
 from blindread.study.shapes import Points, Polygon
 from blindread.workflow.adjudication import AdjudicationSession
+from blindread.workflow.keeping import erase_patient
 from blindread_app.adjudication.entrance import adjudication_entrance
 from blindread_app.adjudication.window import AdjudicationWindow
 from tests.made_studies import GRADE, SIZE, read_all
@@ -64,6 +65,38 @@ def test_one_adjudicator_decides_defers_and_revises_by_keyboard(disputed, qtbot)
     with AdjudicationSession.open(path, "judge") as later:
         assert [case.status for case in later.cases] == ["decided", "deferred", "decided"]
     assert blindread.agree(path).to_json() == before
+
+
+def test_a_decision_that_was_begun_waits_for_its_adjudicator_until_it_is_saved(disputed, qtbot):
+    path = disputed()
+
+    def draft_of(name):
+        with AdjudicationSession.open(path, name) as session:
+            return session.hear(session.cases[0]).draft
+
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    press(window, *"243", *"Half a")
+    qtbot.waitUntil(lambda: draft_of("judge").rationale == "Half a")
+    assert draft_of("another").rationale == ""
+    press(window, *" tho", "PgDown", "PgUp")
+    press(ready(qtbot, window), *"ught", "Ctrl+Q")
+
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    press(window, "Return")
+    assert [made.decision for made in decisions(path)] == [
+        Decision(Value("low"), Cause.BORDERLINE, "Half a thought", Consequence.MAJOR)
+    ]
+    assert draft_of("judge").rationale == ""
+
+
+def test_erasing_a_patient_erases_a_rationale_that_was_never_saved(disputed, qtbot):
+    path = disputed()
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    press(window, "F2", *"Jane Roe", "Ctrl+Q")
+    assert b"Jane Roe" in path.read_bytes()
+    for patient in "patient 0", "patient 1":
+        erase_patient(path, patient)
+    assert b"Jane Roe" not in path.read_bytes()
 
 
 def test_a_third_reader_answers_blind_before_any_reading_is_shown(disputed, qtbot):

@@ -26,7 +26,8 @@ HINTS = {
 
 
 class DecisionPanel(QWidget):
-    changed = Signal()
+    edited = Signal()
+    refreshed = Signal()
     refused = Signal(str)
     panel_made = Signal(FormPanel)
 
@@ -60,7 +61,7 @@ class DecisionPanel(QWidget):
         self._unresolved.clicked.connect(lambda: self._change(DecisionDraft.leave_unresolved))
         self._causes.picked.connect(lambda n: self._set("cause", CAUSES[n]))
         self._consequences.picked.connect(lambda n: self._set("consequence", CONSEQUENCES[n]))
-        self.rationale.textEdited.connect(lambda text: setattr(self.draft, "rationale", text))
+        self.rationale.textEdited.connect(self._edit_rationale)
 
     @property
     def panel(self) -> FormPanel:
@@ -111,6 +112,11 @@ class DecisionPanel(QWidget):
             return draft.stage is Stage.CONSEQUENCE and self._consequences.press(text)
         return True
 
+    def _edit_rationale(self, text: str) -> None:
+        if self.draft:
+            self.draft.rationale = text
+            self.edited.emit()
+
     def _toggle_dissent(self, name: str) -> None:
         self._change(lambda draft: draft.dissent.symmetric_difference_update([name]))
 
@@ -120,11 +126,13 @@ class DecisionPanel(QWidget):
     def _change(self, change: Callable[[DecisionDraft], None]) -> None:
         if self.draft and not self.panel.locked:
             change(self.draft)
+            self.edited.emit()
         self._refresh()
 
     def _form_changed(self) -> None:
         if self.draft and (self.draft.form.answers or self.draft.form.has_entry):
             self.draft.unresolved = False
+        self.edited.emit()
         self._refresh()
 
     def _refresh(self) -> None:
@@ -145,7 +153,7 @@ class DecisionPanel(QWidget):
                 box.setChecked(name in draft.dissent)
             (self.rationale if stage is Stage.RATIONALE else self.window()).setFocus()
         self._fit_form()
-        self.changed.emit()
+        self.refreshed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_form()

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSplitter, QStackedWidget, QWidget
 
-from blindread.store.adjudications import Subject
 from blindread.study.answers import Skipped
-from blindread.study.decision_draft import DecisionDraft, Stage
+from blindread.study.decision_draft import Stage
 from blindread.study.form import Form
 from blindread.workflow.adjudication import AdjudicationSession, Hearing
 from blindread.workflow.queue import Case, Status
@@ -30,6 +29,7 @@ from blindread_app.widgets.text import button, label
 
 WALL_SCREEN, FROM_AFAR = 1900, 1.3
 """A panel that meets at a screen this wide gets letters this much larger."""
+DRAFT_PAUSE_MS = 300
 NOTHING_LISTED = (
     "An item enters the queue once all its initial readings are in, "
     "and stays hidden from anyone who has yet to read it. Ctrl+F shows deferred and decided cases."
@@ -43,7 +43,6 @@ class AdjudicationWindow(QWidget):
         super().__init__()
         self._session = session
         self.hearing: Hearing | None = None
-        self._drafts: dict[Subject, DecisionDraft] = {}
         self._item_in_view: int | None = None
         self._seen = False
         on_the_wall = len(session.present) > 1 and self.screen().size().width() >= WALL_SCREEN
@@ -57,6 +56,7 @@ class AdjudicationWindow(QWidget):
         self.status = StatusLine()
         self._send_back = SendBack(session.outbox)
         self._title, self._reason = label(role="heading"), label(role="quiet")
+        self._draft_pause = QTimer(self, singleShot=True, interval=DRAFT_PAUSE_MS)
         self._stage = QStackedWidget()
         self._stage.addWidget(holder(row(self._middle(), self._right(), gap=0)))
         self._nothing = label(role="title")
@@ -65,7 +65,9 @@ class AdjudicationWindow(QWidget):
 
         self.queue.chosen.connect(self._show_case)
         self.opinions.adopted.connect(self._adopt)
-        self.decision.changed.connect(self._show_hint)
+        self.decision.edited.connect(self._draft_pause.start)
+        self._draft_pause.timeout.connect(self._save_draft)
+        self.decision.refreshed.connect(self._show_hint)
         self.decision.refused.connect(self.status.complain)
         self.decision.panel_made.connect(self._give_tools)
         self.viewer.seen.connect(self._unlock)
@@ -92,6 +94,8 @@ class AdjudicationWindow(QWidget):
         return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self._draft_pause.isActive():
+            self._save_draft()
         self.viewer.shut_down()
         self._session.close()
 
@@ -145,6 +149,8 @@ class AdjudicationWindow(QWidget):
         return frame
 
     def _show_case(self, case: Case | None) -> None:
+        if self._draft_pause.isActive():
+            self._save_draft()
         self.hearing = None
         self.setFocus()
         with self.status.catching():
@@ -178,9 +184,8 @@ class AdjudicationWindow(QWidget):
         self._save.setText("Revise  ⏎" if case.status is Status.DECIDED else "Save and next  ⏎")
         if hearing.blind_form:
             self.decision.show_blind_form(hearing.blind_form)
-        else:
-            blank = self._session.blank_decision(case)
-            self.decision.show_draft(self._drafts.setdefault(case.subject, blank))
+        elif hearing.draft:
+            self.decision.show_draft(hearing.draft)
         self.decision.panel.locked = not self._seen
         self._show_hint()
         upcoming = (self._session.pictures(case) for case in self.queue.upcoming())
@@ -205,6 +210,12 @@ class AdjudicationWindow(QWidget):
         if place < len(opinions) and not isinstance(opinions[place].answer, Skipped):
             self.decision.adopt(opinions[place].answer)
 
+    def _save_draft(self) -> None:
+        self._draft_pause.stop()
+        if self.hearing:
+            with self.status.catching():
+                self._session.save_draft(self.hearing)
+
     def _submit(self) -> None:
         if (hearing := self.hearing) is None or not self._seen:
             return
@@ -217,7 +228,7 @@ class AdjudicationWindow(QWidget):
                 self._show_case(hearing.case)
             else:
                 settled = self._session.decide(hearing, draft.completed())
-                del self._drafts[settled.subject]
+                self._draft_pause.stop()
                 self.queue.move_on(settled)
 
     def _defer(self) -> None:

@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from blindread.store import events, items, people
 from blindread.store.events import Act, Event, Kind
 from blindread.store.file import StudyFile
 from blindread.study.answers import Answer, answer_from_json, answer_to_json
 from blindread.study.decisions import Cause, Consequence, Decision, Unresolved
+
+DRAFT = "FROM decision_draft WHERE (item, finding, arm, person) = (?, ?, ?, ?)"
 
 
 class Subject(NamedTuple):
@@ -69,6 +71,17 @@ def add(
             "dissent": [person for person in by if names[person] in decision.dissent],
         }
         events.append(study, _act(Kind.ADJUDICATION, subject, by[0], body))
+        study.write(f"DELETE {DRAFT}", *subject, by[0])
+
+
+def save_draft(study: StudyFile, subject: Subject, person: int, draft: Mapping[str, Any]) -> None:
+    row = *subject, person, events.compact(draft)
+    study.write("REPLACE INTO decision_draft VALUES (?, ?, ?, ?, ?)", *row)
+
+
+def draft(study: StudyFile, subject: Subject, person: int) -> dict[str, Any] | None:
+    decision = study.value(f"SELECT decision {DRAFT}", *subject, person)
+    return json.loads(decision) if decision else None
 
 
 def history(study: StudyFile, item: int | None = None) -> list[Adjudication]:

@@ -60,6 +60,7 @@ def erase_patient(study: StudyFile, name: str) -> None:
         for statement in (
             "UPDATE item SET name = 'erased item ' || id, attributes = '{}', salt = '' WHERE id",
             "DELETE FROM draft WHERE (SELECT item FROM assignment WHERE id = draft.assignment)",
+            "DELETE FROM decision_draft WHERE item",
             "DELETE FROM image WHERE item",
         ):
             study.write(f"{statement} {own}", compact(items))

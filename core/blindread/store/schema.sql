@@ -141,6 +141,16 @@ CREATE TABLE draft (
     form TEXT NOT NULL
 ) STRICT;
 
+-- Likewise a decision that its adjudicator has yet to save.
+CREATE TABLE decision_draft (
+    item INTEGER NOT NULL REFERENCES item,
+    finding TEXT NOT NULL,
+    arm TEXT NOT NULL,
+    person INTEGER NOT NULL REFERENCES person,
+    decision TEXT NOT NULL,
+    PRIMARY KEY (item, finding, arm, person)
+) STRICT;
+
 CREATE VIEW reading AS
 SELECT event.id, assignment, reader, assignment.item, arm, round, period, chain, sequence, at, body,
     NOT EXISTS (

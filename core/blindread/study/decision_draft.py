@@ -1,7 +1,9 @@
 """A decision in the making, and what the next key means."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Any
 
 from blindread.errors import InputError
 from blindread.study.decisions import Cause, Consequence, Decision, Unresolved
@@ -59,3 +61,16 @@ class DecisionDraft:
             raise InputError("Choose the cause of the disagreement.")
         dissent = tuple(sorted(self.dissent))
         return Decision(outcome, self.cause, self.rationale.strip(), self.consequence, dissent)
+
+    def to_draft(self) -> dict[str, Any]:
+        return vars(self) | {"form": self.form.to_draft(), "dissent": sorted(self.dissent)}
+
+    def fill_from_draft(self, draft: Mapping[str, Any], present: Collection[str]) -> None:
+        """Dissent is kept only of those who are `present` again."""
+        self.form.fill_from_draft(draft["form"])
+        self.unresolved, self.rationale = draft["unresolved"], draft["rationale"]
+        self.dissent = set(draft["dissent"]).intersection(present)
+        if self.needs_cause:
+            self.cause = draft["cause"] and Cause(draft["cause"])
+            self.consequence = draft["consequence"] and Consequence(draft["consequence"])
+            self.consequence_passed = draft["consequence_passed"]

@@ -45,6 +45,8 @@ class Hearing:
     context: Mapping[str, str]
     blind_form: Form | None = None
     """A tie-breaker answers this first, and is shown no opinion until then."""
+    draft: DecisionDraft | None = None
+    """After that, the decision as far as this adjudicator has got with it."""
     opinions: tuple[Opinion, ...] = ()
     history: tuple[Adjudication, ...] = ()
     saw: frozenset[str] = frozenset()
@@ -106,14 +108,16 @@ class AdjudicationSession(Sitting):
             earlier = adjudications.history(self._study, item)
         return replace(
             hearing,
+            draft=self._draft(hearing.case),
             opinions=self._opinions(case.subject, panel),
             history=tuple(made for made in earlier if made.subject == case.subject),
             saw=frozenset(stored.id for stored in panel),
         )
 
-    def blank_decision(self, case: Case) -> DecisionDraft:
-        form = Form(self.protocol.only([case.subject.finding], confidence=False))
-        return DecisionDraft(form, case.is_disagreement)
+    def save_draft(self, hearing: Hearing) -> None:
+        if hearing.draft:
+            draft = hearing.draft.to_draft()
+            adjudications.save_draft(self._study, hearing.case.subject, self._adjudicator, draft)
 
     def submit_blind_form(self, hearing: Hearing) -> None:
         answers = hearing.blind_form.completed() if hearing.blind_form else {}
@@ -153,6 +157,13 @@ class AdjudicationSession(Sitting):
     def _set(self, case: Case, status: Status) -> Case:
         self._cases[case.subject] = replace(case, status=status)
         return self._cases[case.subject]
+
+    def _draft(self, case: Case) -> DecisionDraft:
+        form = Form(self.protocol.only([case.subject.finding], confidence=False))
+        draft = DecisionDraft(form, case.is_disagreement)
+        if kept := adjudications.draft(self._study, case.subject, self._adjudicator):
+            draft.fill_from_draft(kept, self.present)
+        return draft
 
     def _subjects_of(self, item: int) -> list[Subject]:
         return [subject for subject in self._cases if subject.item == item]
