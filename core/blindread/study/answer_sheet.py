@@ -4,19 +4,12 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from blindread.errors import InputError
-from blindread.study.answers import (
-    Answer,
-    NotAssessable,
-    Skipped,
-    Value,
-)
+from blindread.study.answers import Answer, NotAssessable, Skipped, Value
 from blindread.study.checklist import Checklist, FormFinding
 from blindread.study.drawings import Drawing, Drawings
 from blindread.study.logic import Course, course
 from blindread.study.protocol import Protocol
-from blindread.study.shapes import (
-    without_arrows,
-)
+from blindread.study.shapes import without_arrows
 
 MAX_NOTE = 10_000
 

@@ -7,11 +7,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from blindread.study.answers import Answer, Value
-from blindread.study.findings import (
-    CategoricalFinding,
-    FindingKinds,
-    ListedFinding,
-)
+from blindread.study.findings import CategoricalFinding, FindingKinds, ListedFinding
 from blindread.study.question import Question
 
 SEPARATOR = ";"

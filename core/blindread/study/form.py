@@ -6,13 +6,7 @@ from typing import Any
 
 from blindread.errors import InputError
 from blindread.study.answer_sheet import AnswerSheet, Step
-from blindread.study.answers import (
-    Answer,
-    NotAssessable,
-    Value,
-    answers_from_json,
-    answers_to_json,
-)
+from blindread.study.answers import Answer, NotAssessable, Value, answers_from_json, answers_to_json
 from blindread.study.checklist import Checklist, FormFinding
 from blindread.study.drawings import Drawing
 from blindread.study.findings import NumericFinding

@@ -14,12 +14,7 @@ from blindread.exchange.spelling import matcher, quoted
 from blindread.exchange.table_reader import TableSource
 from blindread.study.answers import Answer
 from blindread.study.design import Design
-from blindread.workflow.sources import (
-    ProtocolSource,
-    Source,
-    given_protocol,
-    load_ratings,
-)
+from blindread.workflow.sources import ProtocolSource, Source, given_protocol, load_ratings
 
 
 def table_benches(
