@@ -10,8 +10,8 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from blindread.errors import BlindreadError
-from blindread_app.collector import keep_collections_short
 from blindread_app.crash import logged
+from blindread_app.interpreter import keep_pauses_short
 from blindread_app.theme import apply_theme
 from blindread_app.widgets.messages import tell
 
@@ -34,7 +34,7 @@ def application() -> Application:
     app = Application(["blindread"])
     app.setApplicationName("Blindread")
     app.setDesktopFileName("blindread")
-    keep_collections_short()
+    keep_pauses_short()
     apply_theme(app)
     app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(app))
     # Qt's event loop never gives Python's own handler of Ctrl+C a turn.

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 import shapely
@@ -96,7 +97,9 @@ def test_outputs_are_added_to_a_study_and_a_score_lists_its_items(
         screen.activateWindow()
     screen.findChild(FigureView).marked.setFocus()
     press(screen, "Down", "Return")
-    assert screen.findChild(ItemDialog).table.rows == [("item 1", "low", "high", "high", "high")]
+    listed = screen.findChild(ItemDialog).table.model()
+    cells = [listed.index(*place).data() for place in np.ndindex(listed.rowCount(), 5)]
+    assert cells == ["item 1", "low", "high", "high", "high"]
 
 
 def test_among_a_tables_arms_the_user_says_which_was_unaided(qtbot, says, tmp_path):

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMessageBox
 
 import blindread
 from blindread.exchange.items_table import read_items
+from blindread.store import backups
 from blindread.study.items import Item, ItemImage
 from blindread.workflow import keeping
 from blindread.workflow.access import lock_all
@@ -214,7 +215,7 @@ def test_a_pack_goes_out_and_comes_back_through_the_windows(
 def test_a_damaged_study_offers_its_backup(make_study, coordinate, qtbot):
     read_all(path := make_study(), "ana", ["low"] * 3)
     window = coordinate(path, "Record")
-    until(qtbot, lambda: window.page.trail.rows and not window.study.backups.busy)
+    until(qtbot, lambda: window.page.trail.rows and backups.existing(path))
     click(window, "Check")
     fill_prompt(qtbot)
     assert "All is in order" in window.page.status.text()

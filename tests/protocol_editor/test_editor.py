@@ -192,6 +192,13 @@ def test_pictures_are_added_to_a_category_and_removed(edit, qtbot, tmp_path):
     assert editor.protocol().findings[0].pictures == {}
 
 
+def test_unfolding_a_sheet_is_no_edit(edit, qtbot):
+    editor = edit()
+    with qtbot.assertNotEmitted(editor.changed):
+        enter(editor, "Design", {"Batches, pace and seed…": None})
+    assert editor.sheets["Design"].field("Seed")
+
+
 def test_the_coordinator_amends_a_running_study_with_a_reason(make_study, slide, qtbot):
     path = make_study(regions(slide, 1, age="61"))
     read_all(path, "ana", ["low"])

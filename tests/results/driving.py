@@ -76,7 +76,7 @@ def choose(drop_down, text):
 def tick(tick_list, *names):
     """Toggles each by the space bar."""
     for name in names:
-        tick_list.setCurrentRow(list(tick_list.names).index(name))
+        tick_list.setCurrentIndex(tick_list.model().index(list(tick_list.names).index(name)))
         QTest.keyClick(tick_list, Qt.Key.Key_Space)
 
 

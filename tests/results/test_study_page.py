@@ -20,7 +20,7 @@ from tests.results.driving import (
     settled,
     words_in,
 )
-from tests.windows import click, opened, press, settle
+from tests.windows import click, next_window, opened, press, settle
 
 ANA = ["none", "low", "low", "high"]
 BEN = ["none", "high", "high", NotAssessable("folded")]
@@ -92,9 +92,7 @@ def test_a_cells_items_open_on_their_slides_with_what_readers_said(qtbot, study)
     click(window, "List every item")
 
     click(window, "Open on slide")
-    [slides] = [w for w in QApplication.topLevelWidgets() if isinstance(w, SlideWindow)]
-    qtbot.waitSignal(slides.viewer.seen).wait()
-    qtbot.waitUntil(slides.isActiveWindow)
+    slides = next_window(qtbot, SlideWindow)
     press(slides, *["PgDown"] * 5)
     assert slides.viewer.panes[0].picture.region.x == 100 + 3 * 50
     assert slides.pane.remarks.toPlainText() == "ben: folded"
@@ -140,8 +138,7 @@ def test_a_slide_shows_the_readers_drawings_and_what_was_adjudicated(qtbot, make
     window = results_of(qtbot, study)
     click_cell(card(window, "ana against ben"), 1, 3)
     press(window, "Ctrl+O")
-    [slides] = [w for w in QApplication.topLevelWidgets() if isinstance(w, SlideWindow)]
-    qtbot.waitUntil(slides.isActiveWindow)
+    slides = next_window(qtbot, SlideWindow)
     assert slides.pane.remarks.toPlainText() == "Adjudicated: low. Cause: borderline. <b>Mild</b>"
     [layer] = slides.layers
     assert (layer.label, layer.shapes, layer.isVisible()) == ("ben", (arrow,), True)

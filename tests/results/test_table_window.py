@@ -130,7 +130,9 @@ def test_a_filter_follows_a_click_on_the_name_and_stays_under_the_pointer(qtbot,
     explorer = settled(qtbot, window.page)
     readers = explorer.options.filters.values
     before = readers.mapTo(window, readers.rect().center())
-    QTest.mouseClick(readers.viewport(), LEFT, pos=readers.visualItemRect(readers.item(1)).center())
+    QTest.mouseClick(
+        readers.viewport(), LEFT, pos=readers.visualRect(readers.model().index(1)).center()
+    )
     settled(qtbot, window.page)
     assert explorer.settings.options.readers == ("ana", "cho")
     assert readers.mapTo(window, readers.rect().center()) == before

@@ -18,6 +18,7 @@ from blindread.store.file import StudyFile
 from blindread.study.geometry import Calibration, Region
 from blindread.study.items import Purpose
 from blindread.workflow.drafting import regions
+from blindread.workflow.overview import overview
 from blindread_app.reading.window import ReadingWindow
 from blindread_app.wizard.window import NewStudyWindow
 from tests.made_slides import write_slide
@@ -297,6 +298,15 @@ def test_the_passphrase_is_asked_for_by_default_and_twice(coordinator):
     QTest.keyClicks(coordinator.window.creation.passphrase, "long enough")
     click(coordinator.window, "Create study")
     assert "differ" in coordinator.status
+
+
+def test_adjudicators_get_a_code_and_nothing_to_read(coordinator, tmp_path):
+    coordinator.use_template("Gleason")
+    coordinator.go_to("Create")
+    coordinator.window.creation.adjudicators.setPlainText(" judge \n\nANA")
+    codes = coordinator.create(path := tmp_path / "s.blindread")
+    assert list(codes) == ["ana", "ben", "judge"]
+    assert overview(path).others == ["judge"]
 
 
 def test_closing_asks_before_the_work_is_lost(coordinator):

@@ -14,10 +14,10 @@ from blindread_app.application import show
 from blindread_app.audit.evidence_dialog import EvidenceDialog, Request
 from blindread_app.audit.screen import Choice
 from blindread_app.audit.table_screen import TableScreen
-from blindread_app.simulator.controls import NumberBox, fields
-from blindread_app.simulator.sources import load_answers
+from blindread_app.coordinator.gate import load_answers
 from blindread_app.start.opening import window_for
 from blindread_app.widgets.file_dialogs import STUDIES, ask_to_open, ask_to_save
+from blindread_app.widgets.numbers import NumberBox, fields
 from blindread_app.widgets.text import button, label
 
 TARGETS: dict[str, Target] = {"The full bag": "original", "The candidate pool": "conditioned"}

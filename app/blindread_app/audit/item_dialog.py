@@ -1,18 +1,23 @@
 """The items on which a model and a reference differ, with what every source said of them."""
 
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from blindread.audit.models.bench import Bench
 from blindread.workflow.item_browser import ItemList
-from blindread_app.application import maximise, show
 from blindread_app.plots.pick import Pick
 from blindread_app.widgets.layout import STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
+from blindread_app.widgets.tasks import import_then
 from blindread_app.widgets.text import button, counted, label
+
+if TYPE_CHECKING:
+    from blindread_app.audit.slide_window import ModelsOnSlide
 
 
 class ItemDialog(QDialog):
@@ -24,12 +29,12 @@ class ItemDialog(QDialog):
         self._owner, self._bench, self._pick, self._study = parent, bench, pick, study
         sources = [*bench.models, *bench.references, *bench.readers]
         self.table, self._status = RowTable("Item", *(each.name for each in sources)), StatusLine()
-        self.table.show_rows(
-            [
-                (bench.ratings.items[item], *(each.words(item, bench.finding) for each in sources))
-                for item in pick.items.tolist()
-            ]
-        )
+
+        @lru_cache(256)
+        def as_row(item: int) -> tuple[str, ...]:
+            return bench.ratings.items[item], *(each.words(item, bench.finding) for each in sources)
+
+        self.table.show_rows(pick.items.tolist(), as_row=as_row)
         self.table.selectRow(0)
         buttons = row(self._status, STRETCH, button("Close", self.reject))
         if study and len(pick.items):
@@ -40,16 +45,13 @@ class ItemDialog(QDialog):
         self.setLayout(column(*parts, margin=WIDE, grow=self.table))
 
     def open_on_slide(self) -> None:
-        from blindread_app.audit.slide_window import ModelsOnSlide
+        import_then(self, "blindread_app.audit.slide_window:ModelsOnSlide", self._open_slides)
 
+    def _open_slides(self, kind: "type[ModelsOnSlide]") -> None:
         assert self._study
         ratings, place = self._bench.ratings, max(self.table.currentIndex().row(), 0)
+        items = ItemList(ratings, ratings.findings[self._bench.finding.name], self._pick.items)
         with self._status.catching():
-            window = ModelsOnSlide(self._study, self._bench, self._pick.items)
-            # It shows answers, so it goes with the page when the study is locked.
-            self._owner.destroyed.connect(window.close)
+            window = kind(self._study, self._bench, self._pick.items)
             self.accept()
-            maximise(window)
-            show(window)
-            items = ItemList(ratings, ratings.findings[self._bench.finding.name], self._pick.items)
-            window.pane.show_items(self._pick.words, items, place)
+            window.open_from(self._owner, self._pick.words, items, place)

@@ -23,9 +23,9 @@ from blindread_app.audit.item_dialog import ItemDialog
 from blindread_app.audit.screen import AuditScreen, Choice
 from blindread_app.coordinator.gate import ask_at_the_gate
 from blindread_app.plots.pick import Pick
-from blindread_app.simulator.controls import NumberBox, fields
 from blindread_app.widgets.file_dialogs import PROTOCOLS, STUDIES, TABLES, ask_to_open
 from blindread_app.widgets.layout import column, holder
+from blindread_app.widgets.numbers import NumberBox, fields
 from blindread_app.widgets.text import button, restyle
 
 METRICS: dict[str, Metric] = {"Kappa": "kappa", "Raw agreement": "agreement"}

@@ -6,8 +6,8 @@ from pathlib import Path
 from blindread.audit.reliability.audit import ReliabilityAudit, audit_reliability
 from blindread.exchange.counts_table import Counts, read_counts
 from blindread_app.audit.table_screen import TableScreen
-from blindread_app.simulator.controls import fields
 from blindread_app.widgets.file_dialogs import TABLES, ask_to_open
+from blindread_app.widgets.numbers import fields
 from blindread_app.widgets.text import button
 
 HOW_TO_START = (

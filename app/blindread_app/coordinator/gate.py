@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
 from blindread.errors import InputError
+from blindread.store.file import is_study
 from blindread.workflow.access import unlock
 from blindread.workflow.overview import before_looking, unblind
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field
 from blindread_app.widgets.tasks import Worker, run_with_progress
 
+T = TypeVar("T")
 NO_READER = "not a reader with items left"
 WARNING = (
     "Reading is still open, so this look goes on record and the report will say so. If you are "
@@ -28,6 +31,20 @@ def ask_at_the_gate(
         lambda _: before_looking(path),
         lambda found: _ask(parent, path, then, found[0] if looking else [], found[1]),
     )
+
+
+def load_answers(
+    parent: QWidget, path: Path, load: Callable[[Path], T], then: Callable[[T], object]
+) -> None:
+    """From a study, by way of the gate, or from a table."""
+
+    def start() -> None:
+        run_with_progress(parent, "Loading the readings", lambda _: load(path), then)
+
+    if is_study(path):
+        ask_at_the_gate(parent, path, start, looking=True)
+    else:
+        start()
 
 
 def _ask(

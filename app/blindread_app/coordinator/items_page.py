@@ -1,5 +1,6 @@
 """The study's items, and the slides that they are on."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
@@ -115,23 +116,21 @@ class ItemsPage(QWidget):
         Prompt(self, "Give a pixel size", words, fields, "Give", give, self._done).open()
 
     def _export(self) -> None:
+        self._save(f"{self._path.stem} items.csv", "the items", material.export_items)
+
+    def _save_glass_labels(self) -> None:
+        advice = "Cover each slide's own label with its new one."
+        self._save("glass labels.csv", "the glass labels", material.export_glass_labels, advice)
+
+    def _save(
+        self, name: str, what: str, export: Callable[[Path, Path], object], advice: str = ""
+    ) -> None:
         def write(output: Path, path: Path = self._path) -> None:
             run_with_progress(
                 self,
-                "Writing the items",
-                lambda _: material.export_items(path, output),
-                lambda _: self.status.say(f"Saved {output}", "good"),
+                f"Writing {what}",
+                lambda _: export(path, output),
+                lambda _: self.status.say(f"Saved {output}\n{advice}".strip(), "good"),
             )
 
-        proposal = self._path.with_name(f"{self._path.stem} items.csv")
-        ask_to_save(self, "Export items", proposal, CSV, write)
-
-    def _save_glass_labels(self) -> None:
-        def write(output: Path) -> None:
-            with self.status.catching():
-                material.export_glass_labels(self._path, output)
-                self.status.say(
-                    f"Saved {output}. Cover each slide's own label with its new one.", "good"
-                )
-
-        ask_to_save(self, "Glass labels", self._path.with_name("glass labels.csv"), CSV, write)
+        ask_to_save(self, f"Save {what}", self._path.with_name(name), CSV, write)

@@ -10,7 +10,7 @@ from blindread.progress import Progress
 from blindread.workflow.access import lock_all
 from blindread.workflow.overview import protocol_of
 from blindread_app.coordinator.gate import ask_at_the_gate
-from blindread_app.widgets.tasks import Worker
+from blindread_app.widgets.tasks import BLINK_MS, Worker
 
 WATCH_MS = 2000
 
@@ -36,7 +36,7 @@ class OpenStudy(QObject):
         watch.start()
         self.backups = Worker(self)
         self.changed.connect(self._back_up)
-        self._back_up()
+        QTimer.singleShot(BLINK_MS, self, self._back_up)  # Once the window is there.
 
     def with_answers(self, parent: QWidget, then: Callable[[], object]) -> None:
         """Before anything that shows answers. It asks once, until the study is locked again."""

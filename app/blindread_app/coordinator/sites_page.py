@@ -22,7 +22,7 @@ from blindread_app.widgets.prompt import Prompt, name_field
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import Worker, run_with_progress
-from blindread_app.widgets.text import button, counted, label
+from blindread_app.widgets.text import button, counted, label, lines_of
 
 INTRODUCTION = (
     "A pack is one file with one person's work and its images, and nothing else. Send it any way "
@@ -147,8 +147,6 @@ class SitesPage(QWidget):
 
 
 def _names(given: dict[str, str]) -> list[str]:
-    if names := [
-        line.strip() for text in given.values() for line in text.splitlines() if line.strip()
-    ]:
+    if names := lines_of("\n".join(given.values())):
         return names
     raise InputError("Say who the pack is for.")

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
+from blindread.exchange.synonyms import first_present
 from blindread.exchange.table import Table
 from blindread.exchange.table_reader import read_table
 from blindread.progress import Progress
@@ -24,6 +25,12 @@ def ask_for_table(
         run_with_progress(parent, "Reading the table", lambda _: read_table(path, expected), then)
 
     ask_to_open(parent, title, TABLES, load)
+
+
+def roles_by_name(table: Table, roles: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """By column. `roles` gives each role the other names that its column may have."""
+    found = {role: first_present(table, (role, *others)) for role, others in roles.items()}
+    return {table[name].name: role for role, name in found.items() if name}
 
 
 class ImportDialog(QDialog):

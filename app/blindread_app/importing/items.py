@@ -10,7 +10,7 @@ from blindread.exchange.mapping import LEFT_OUT, mapped
 from blindread.exchange.table import Table
 from blindread.study.items import Item
 from blindread.workflow.creation import add_items
-from blindread_app.importing.dialog import ImportDialog, ask_for_table
+from blindread_app.importing.dialog import ImportDialog, ask_for_table, roles_by_name
 from blindread_app.widgets.text import counted
 
 NO_PATIENTS = (
@@ -23,7 +23,7 @@ class ItemsImport(ImportDialog):
     def __init__(
         self, parent: QWidget, table: Table, study: Path, then: Callable[[str], object]
     ) -> None:
-        guessed = {table[name].name: name for name in COLUMNS if name in table}
+        guessed = roles_by_name(table, dict.fromkeys(COLUMNS, ()))
         super().__init__(parent, table, (*COLUMNS, LEFT_OUT), guessed)
         self._study, self._then = study, then
         self.try_again()

@@ -10,12 +10,11 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from blindread.exchange.mapping import LEFT_OUT, mapped
 from blindread.exchange.ratings_layout import ROLES
 from blindread.exchange.spelling import listed
-from blindread.exchange.synonyms import first_present
 from blindread.exchange.table import Column, Table
 from blindread.store.labels import LabelKind
 from blindread.workflow.label_imports import BySource, read_labels, store_labels
 from blindread.workflow.overview import protocol_of
-from blindread_app.importing.dialog import ImportDialog, ask_for_table
+from blindread_app.importing.dialog import ImportDialog, ask_for_table, roles_by_name
 from blindread_app.widgets.layout import column, holder
 from blindread_app.widgets.text import counted, label
 
@@ -30,8 +29,7 @@ class ReferenceImport(ImportDialog):
     def __init__(
         self, parent: QWidget, table: Table, study: Path, then: Callable[[str], object]
     ) -> None:
-        present = {role: first_present(table, (role, *ROLES.get(role, ()))) for role in COLUMNS}
-        guessed = {table[name].name: role for role, name in present.items() if name}
+        guessed = roles_by_name(table, {role: ROLES.get(role, ()) for role in COLUMNS})
         name, finding = QLineEdit(placeholderText=Path(table.source).stem), QComboBox()
         finding.addItems([each.name for each in protocol_of(study).recorded])
         beside = column()

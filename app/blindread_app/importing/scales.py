@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from blindread.study.findings import Finding
 from blindread_app.widgets.layout import column, row
-from blindread_app.widgets.text import label
+from blindread_app.widgets.text import label, lines_of
 
 SCALES = "binary", "nominal", "ordinal", "continuous"
 
@@ -46,7 +46,7 @@ class Scales(QWidget):
 
     def _keep(self) -> None:
         name, scale = self.finding.currentText(), self.scale.currentText()
-        lines = [line for line in self.categories.toPlainText().splitlines() if line.strip()]
+        lines = lines_of(self.categories.toPlainText())
         if name:
             listed = {} if scale == "continuous" else {"categories": lines}
             self.declared[name] = {"name": name, "scale": scale, **listed}

@@ -76,13 +76,12 @@ class BlockPage(QScrollArea):
 
     def _fill(self) -> None:
         turn = QDeadlineTimer(_TURN_MS)
-        self._column.setEnabled(False)  # Or each widget that is shown would lay out all the others.
+        self._column.setEnabled(False)  # Or each widget that is shown would squeeze the others.
         while self._waiting:
             self._add(self._waiting.popleft())
             if turn.hasExpired():
                 break
         self._column.setEnabled(True)
-        self._column.invalidate()
         QApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))
         if not self.viewport().updatesEnabled():
             bar = self.verticalScrollBar()
@@ -96,8 +95,10 @@ class BlockPage(QScrollArea):
 
     def _add(self, block: Block | QWidget) -> None:
         widget = block if isinstance(block, QWidget) else block_widget(block)
-        self._column.insertWidget(self._column.count() - 1, widget)
+        self._column.insertWidget(place := self._column.count() - 1, widget)
         widget.show()
+        if item := self._column.itemAt(place):  # Measuring is slow, so it counts towards the turn.
+            item.sizeHint()
         if isinstance(widget, Card):
             self._cards.append(widget)
             widget.picked.connect(self._hand_on, Qt.ConnectionType.UniqueConnection)
@@ -131,7 +132,7 @@ def block_widget(block: Block) -> QWidget:
         case Paragraph():
             return selectable(block.text, "quiet" if block.aside else "")
         case Bullets():
-            return _bullets(block)
+            return _BulletList(block)
         case Table():
             return TableView(block)
         case Figure():
@@ -142,17 +143,26 @@ def block_widget(block: Block) -> QWidget:
             return holder(column(*rows))
 
 
-def _bullets(bullets: Bullets) -> QLabel:
+class _BulletList(QLabel):
     """One label, since a widget for each line would hold up a page of thirty findings."""
-    cell = f'<td style="padding: 0 {GAP}px {TIGHT}px 0">'
-    lines = (
-        f"<tr>{cell}•</td>{cell}<b>{as_html(lead)}</b> {as_html(text)}</td></tr>"
-        for lead, text in bullets.led
-    )
-    words = selectable("")
-    words.setTextFormat(Qt.TextFormat.RichText)
-    words.setText(f'<table cellspacing="0">{"".join(lines)}</table>')
-    return words
+
+    def __init__(self, bullets: Bullets) -> None:
+        cell = f'<td style="padding: 0 {GAP}px {TIGHT}px 0">'
+        lines = (
+            f"<tr>{cell}•</td>{cell}<b>{as_html(lead)}</b> {as_html(text)}</td></tr>"
+            for lead, text in bullets.led
+        )
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self._heights: dict[tuple[int, str], int] = {}
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setMinimumWidth(1)
+        self.setText(f'<table cellspacing="0">{"".join(lines)}</table>')
+
+    def heightForWidth(self, width: int) -> int:
+        """The page asks again whenever it grows, and Qt would set all the text anew."""
+        if (key := (width, self.font().key())) not in self._heights:
+            self._heights[key] = super().heightForWidth(width)
+        return self._heights[key]
 
 
 def _picture(picture: Picture) -> QWidget:

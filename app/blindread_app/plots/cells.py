@@ -2,7 +2,7 @@
 
 import html
 import textwrap
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QMimeData, QRect, QSize, Qt, Signal
@@ -36,6 +36,7 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.table = table
         self.aligned = [RIGHT if numeric else LEFT for numeric in table.numeric]
+        self.tint = cache(inks.tint)
         self.headings = [textwrap.fill(h, 18, break_long_words=False) for h in table.columns]
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -70,7 +71,7 @@ class _Painter(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(box, QColor(ink.notice))
         elif cell.shade:
-            painter.fillRect(box, inks.tint(cell.shade))
+            painter.fillRect(box, self._model.tint(cell.shade))
         elif index.row() % 2 == 0 and not self._model.table.over:
             painter.fillRect(box, QColor(ink.window))
         painter.setPen(ink.text)

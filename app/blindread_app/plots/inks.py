@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLabel
 from blindread.agreement.ratings import Floats
 from blindread.report import colours as paper
 from blindread_app.theme import DARK, colours
+from blindread_app.widgets.text import clipped
 
 Ramp = tuple[str, ...]
 _DARK_HEAT = ("#222a36", "#27557f", "#4f9bdc", "#cfe8ff")
@@ -66,5 +67,4 @@ def key(entries: Iterable[str]) -> QLabel:
 
 
 def _unbroken(name: str) -> str:
-    short = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
-    return html.escape(short).replace(" ", "&nbsp;")
+    return html.escape(clipped(name, _LONGEST_NAME)).replace(" ", "&nbsp;")

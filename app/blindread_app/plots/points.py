@@ -109,8 +109,8 @@ class ScatterChart(PointChart):
         field = self.box.viewRect()
         shown = self._within(field)
         if len(shown) > _MOST_DOTS:
-            across = (self.xs[shown] - field.left()) / field.width() * 300
-            down = (self.ys[shown] - field.top()) / field.height() * 120
+            across = (self.xs[shown] - field.left()) / field.width() * 240
+            down = (self.ys[shown] - field.top()) / field.height() * 70
             shown = shown[~pd.Index(across.astype(int) * 1000 + down.astype(int)).duplicated()]
         self._dots.setData(self.xs[shown], self.ys[shown])
 

@@ -44,7 +44,6 @@ def fill_adjudication(sheet: Sheet, draft: ProtocolDraft) -> None:
     groups = draft.keys["aims"].setdefault("same_management", {})
     graded = [f for f in draft.findings if f["scale"] != "multiple" and categories(f)]
     if graded and sheet.more("Major and minor discrepancies", in_use=bool(groups)):
-        sheet.is_expanded = True
         note = "Tick categories that lead to the same care. Any other discrepancy is major."
         sheet.heading("Major and minor discrepancies", note)
         for finding in graded:

@@ -59,7 +59,6 @@ def fill_design(sheet: Sheet, draft: ProtocolDraft, *, running: bool) -> None:
         sheet.add("Pass mark", mark, "Of the test's answers, which must match the key.")
 
     if sheet.more("Batches, pace and seed", in_use="batch_size" in design):
-        sheet.is_expanded = True
         sheet.heading("Pace and seed")
         sheet.add("A break after", fields.number(slot("batch_size"), "never"), "Items.")
         quick = fields.number(slot("too_quick_seconds"))

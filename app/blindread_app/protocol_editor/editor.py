@@ -76,7 +76,7 @@ class ProtocolEditor(QWidget):
     def set_columns(self, names: Sequence[str]) -> None:
         """The items' further columns, which can be shown to readers as context."""
         self._columns = names
-        self.sheets["Reading"].build()
+        self._build_tab()
 
     def go_to(self, title: str) -> Sheet:
         self.tabs.setCurrentIndex(list(self.sheets).index(title))

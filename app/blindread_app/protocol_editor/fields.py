@@ -20,7 +20,7 @@ from blindread.errors import InputError
 from blindread.exchange.protocol_draft import Keys, Label
 from blindread.study.typed_number import typed_number
 from blindread_app.widgets.layout import TIGHT, WIDE
-from blindread_app.widgets.text import without_mnemonics
+from blindread_app.widgets.text import lines_of, without_mnemonics
 
 NUMBER_WIDTH_IN_DIGITS = 16
 
@@ -95,7 +95,7 @@ def prose(slot: Slot, example: str = "", lines: int = 2) -> QPlainTextEdit:
 
 def names(slot: Slot, example: str = "One to a line", lines: int = 4) -> QPlainTextEdit:
     def write() -> None:
-        slot.set([*filter(None, map(str.strip, field.toPlainText().splitlines()))] or None)
+        slot.set(lines_of(field.toPlainText()) or None)
 
     field = _box("\n".join(slot.value or ()), example, lines)
     field.textChanged.connect(write)

@@ -42,7 +42,6 @@ def fill_finding(sheet: Sheet, draft: ProtocolDraft, finding: Keys) -> None:
     is_derived = bool(finding["derived"].get("rule"))
     in_use = is_derived or any(finding.get(key) for key in ("ask_if", "pictures", "reasons"))
     if sheet.more("Conditions, pictures and more", in_use=in_use or "confidence" in finding):
-        sheet.is_expanded = True
         if draft.before(finding):
             sheet.heading("Logic")
             add_conditions(sheet, draft, finding)

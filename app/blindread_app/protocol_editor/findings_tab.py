@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from blindread.errors import InputError
@@ -35,25 +35,25 @@ class FindingsTab(QWidget):
         side = holder(column(self.list, button("Add a finding", self._add), buttons, margin=GAP))
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * LIST_WIDTH_IN_LETTERS)
         self.setLayout(row(side, self.sheet, gap=0))
-        self.list.currentRowChanged.connect(self._show_chosen)
+        self.list.currentRowChanged.connect(self._take_chosen)
+        self.list.currentRowChanged.connect(self.sheet.build)
         self.sheet.changed.connect(self._follow_name)
 
     def relist(self, chosen: int = 0) -> None:
-        self.list.blockSignals(True)
-        self.list.clear()
-        self.list.addItems([str(finding["name"]) for finding in self._draft().findings])
-        self.list.setCurrentRow(min(chosen, self.list.count() - 1))
-        self.list.blockSignals(False)
-        self._show_chosen()
+        """The sheet is left to be built when it is next in view."""
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            self.list.addItems([str(finding["name"]) for finding in self._draft().findings])
+            self.list.setCurrentRow(min(chosen, self.list.count() - 1))
+        self._take_chosen()
 
-    def _show_chosen(self) -> None:
+    def _take_chosen(self) -> None:
         place = self.list.currentRow()
         self._up.setEnabled(place > 0)
         self._down.setEnabled(place < self.list.count() - 1)
         self._remove_button.setEnabled(place >= 0)
         self.sheet.is_expanded = False
         self.sheet.verticalScrollBar().setValue(0)
-        self.sheet.build()
 
     def _fill(self, sheet: Sheet) -> None:
         if (place := self.list.currentRow()) < 0:
@@ -86,4 +86,5 @@ class FindingsTab(QWidget):
             self.sheet.refused.emit(str(error))
         else:
             self.relist(chosen)
+            self.sheet.build()
             self.sheet.changed.emit()

@@ -44,6 +44,10 @@ class Sheet(QScrollArea):
 
     def reshape(self, focus: str = "") -> None:
         """After a change that adds or removes fields. `focus` names the one to go on in."""
+        self._rebuild(focus)
+        self.changed.emit()
+
+    def _rebuild(self, focus: str = "") -> None:
         had_focus = [place for place, each in enumerate(self._fields) if each.hasFocus()]
         name = focus or (self._fields[had_focus[0]].accessibleName() if had_focus else "")
         self.build()
@@ -51,7 +55,6 @@ class Sheet(QScrollArea):
         if name and (field := self.field(name) or self._fields[: had_focus[0] + 1][-1]):
             field.setFocus()
             QTimer.singleShot(0, field, lambda: self.ensureWidgetVisible(field))
-        self.changed.emit()
 
     @property
     def _fields(self) -> list[QWidget]:
@@ -93,7 +96,13 @@ class Sheet(QScrollArea):
 
     def more(self, words: str, *, in_use: bool) -> bool:
         """Whether to show the rest. If not, it leaves a button that does."""
-        if not (shown := self.is_expanded or in_use):
-            expand = self.action(f"{words}…", lambda: setattr(self, "is_expanded", True))
+        self.is_expanded |= in_use
+        if not self.is_expanded:
+            expand = button(f"{words}…", self._expand)
+            expand.setAccessibleName(f"{words}…")
             self.add("", row(expand, STRETCH))
-        return shown
+        return self.is_expanded
+
+    def _expand(self) -> None:
+        self.is_expanded = True
+        self._rebuild()

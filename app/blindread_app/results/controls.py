@@ -3,20 +3,20 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtCore import QAbstractListModel, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QLayout,
-    QListWidget,
-    QListWidgetItem,
+    QListView,
     QToolButton,
     QWidget,
 )
 
 from blindread_app.widgets.layout import GAP, column, holder
+from blindread_app.widgets.table import ROOT, Index, Role
 from blindread_app.widgets.text import as_html, without_mnemonics
 
 _ROWS_IN_VIEW = 7
@@ -67,45 +67,73 @@ class Spinner(QDoubleSpinBox):
         event.ignore()
 
 
-class TickList(QListWidget):
-    ticked_changed = Signal(list)
+class _Ticks(QAbstractListModel):
+    def __init__(self, parent: QListView) -> None:
+        super().__init__(parent)
+        self.names: Sequence[str] = ()
+        self.ticked: set[str] = set()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.names)
+
+    def data(self, index: Index, role: int = 0) -> object:
+        name = self.names[index.row()]
+        match role:
+            case Role.DisplayRole:
+                return name
+            case Role.ToolTipRole:
+                return as_html(name)
+            case Role.CheckStateRole:
+                return Qt.CheckState.Checked if name in self.ticked else Qt.CheckState.Unchecked
+        return None
+
+
+class TickList(QListView):
+    """It stays quick for a column that has a value of its own for every item."""
+
+    ticked_changed = Signal(object)
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.names: Sequence[str] = ()
+        super().__init__(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
+        self._model = _Ticks(self)
+        self.setModel(self._model)
         self.setAccessibleName(name)
-        self.setUniformItemSizes(True)
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.itemChanged.connect(lambda: self.ticked_changed.emit(self.ticked))
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self._model.names
 
     @property
     def ticked(self) -> list[str]:
-        states = (self.item(place).checkState() for place in range(self.count()))
-        return [n for n, s in zip(self.names, states, strict=True) if s == Qt.CheckState.Checked]
+        return [name for name in self.names if name in self._model.ticked]
+
+    def offer(self, names: Sequence[str], ticked: Collection[str]) -> None:
+        if names != self.names:
+            self._model.beginResetModel()
+            self._model.names = names
+            self._model.endResetModel()
+        self._model.ticked = set(ticked)
+        self.viewport().update()
+        self.setFixedHeight(self.sizeHintForRow(0) * min(len(names), _ROWS_IN_VIEW) + GAP)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Anywhere on a line, and not only on its small box."""
-        if item := self.itemAt(event.position().toPoint()):
-            self.setCurrentItem(item)
-            ticked = item.checkState() == Qt.CheckState.Checked
-            item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
+        self._toggle(self.indexAt(event.position().toPoint()))
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """Qt would toggle the box a second time."""
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self._toggle(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
 
-    def offer(self, names: Sequence[str], ticked: Collection[str]) -> None:
-        with QSignalBlocker(self):
-            if names != self.names:
-                self.names = names
-                self.clear()
-                for name in names:
-                    QListWidgetItem(name, self).setToolTip(as_html(name))
-            wanted = set(ticked)
-            for place, name in enumerate(names):
-                state = Qt.CheckState.Checked if name in wanted else Qt.CheckState.Unchecked
-                self.item(place).setCheckState(state)
-        self.setFixedHeight(self.sizeHintForRow(0) * min(len(names), _ROWS_IN_VIEW) + GAP)
+    def _toggle(self, index: Index) -> None:
+        if index.isValid():
+            self.setCurrentIndex(index)
+            self._model.ticked ^= {self.names[index.row()]}
+            self._model.dataChanged.emit(index, index)
+            self.ticked_changed.emit(self.ticked)
 
 
 class Fold(QWidget):

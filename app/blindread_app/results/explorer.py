@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from blindread.agreement.options import Options
 from blindread.errors import BlindreadError
 from blindread.workflow.item_browser import ItemList
-from blindread_app.application import maximise, show
 from blindread_app.results.analyses import Loaded
 from blindread_app.results.controls import DropDown
 from blindread_app.results.item_pane import ItemPane
@@ -23,7 +24,11 @@ from blindread_app.results.tabs import OF_ALL_FINDINGS, OF_ONE_FINDING
 from blindread_app.widgets.key_sheet import show_keys
 from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.messages import tell
-from blindread_app.widgets.text import as_html, button, label
+from blindread_app.widgets.tasks import import_then
+from blindread_app.widgets.text import as_html, button, clipped, label
+
+if TYPE_CHECKING:
+    from blindread_app.results.slide_window import SlideWindow
 
 _SIDE_LETTERS = 54
 _LONGEST_NOTICE = 280
@@ -45,6 +50,10 @@ class Place:
 
 
 class Explorer(QWidget):
+    """The panels at the side are made when they are first needed."""
+
+    _finding_chosen = Signal(object)
+
     def __init__(self, loaded: Loaded, place: Place, actions: Sequence[QWidget] = ()) -> None:
         """`actions` go before its own buttons."""
         super().__init__()
@@ -52,8 +61,7 @@ class Explorer(QWidget):
         self._tabs: list[Tab] = []
         self.finding = DropDown("Finding", self.go_to, letters=24)
         self.tab_bar = QTabBar(expanding=False, documentMode=True)
-        self.sheet, self.items = SheetView(self.settings), ItemPane()
-        self.options = OptionsPanel(self.settings)
+        self.sheet = SheetView(self.settings)
         self._options_button = button("Filters and options", self._toggle_options)
         self._options_button.setCheckable(True)
         export = button(
@@ -77,9 +85,6 @@ class Explorer(QWidget):
         heading = column(top, self.tab_bar)
         heading.setContentsMargins(WIDE, GAP, WIDE, 0)
         self._side = QStackedWidget()
-        self._item_side = self._make_item_side()
-        self._side.addWidget(self.options)
-        self._side.addWidget(self._item_side)
         halves = QSplitter(childrenCollapsible=False)
         # The notice stands on this side, or its coming would move the options under the pointer.
         halves.addWidget(holder(column(self._notice, self.sheet, gap=0, grow=self.sheet)))
@@ -98,6 +103,26 @@ class Explorer(QWidget):
         first, *others = loaded.ratings.findings
         self.go_to(place.finding if others or place.tab else first, place.tab)
 
+    @cached_property
+    def options(self) -> OptionsPanel:
+        self._side.addWidget(panel := OptionsPanel(self.settings))
+        panel.recoding.show_finding(self.finding.key)
+        self._finding_chosen.connect(panel.recoding.show_finding)
+        return panel
+
+    @cached_property
+    def items(self) -> ItemPane:
+        pane = ItemPane()
+        pane.list.activated.connect(self.open_on_slide)
+        if self.settings.loaded.record:
+            first: QWidget = button("Open on slide", self.open_on_slide, primary=True)
+            pane.listed.connect(first.setEnabled)
+        else:
+            first = label("A table has no slides.", "quiet", wrap=False)
+        buttons = row(first, STRETCH, button("Close", lambda: self._show_side(None)))
+        self._side.addWidget(holder(column(pane, buttons, margin=GAP, grow=pane)))
+        return pane
+
     @property
     def place(self) -> Place:
         options = None if self.settings.as_planned else self.settings.options
@@ -105,6 +130,10 @@ class Explorer(QWidget):
 
     def go_to(self, finding: str | None, tab: str = "") -> None:
         """None is all findings. Without a title, the tab stays the same where it can."""
+        self._show_finding(finding, tab)
+        self._finding_chosen.emit(self.finding.key)
+
+    def _show_finding(self, finding: str | None, tab: str = "") -> None:
         loaded, tab = self.settings.loaded, tab or self.place.tab
         shown = {n: loaded.ratings.findings[n] for n in loaded.findings(self.settings.options)}
         titles = {name: answers.finding.title for name, answers in shown.items()}
@@ -124,35 +153,22 @@ class Explorer(QWidget):
                 for each in tabs:
                     self.tab_bar.addTab(each.title)
             self.tab_bar.setCurrentIndex(next((n for n, t in enumerate(tabs) if t.title == tab), 0))
-        self.options.recoding.show_finding(finding)
-        if self._side.currentWidget() is self._item_side:
+        if not self._options_button.isChecked():
             self._show_side(None)
         self._show_tab()
 
     def open_on_slide(self) -> None:
-        from blindread_app.results.slide_window import SlideWindow
+        if self.items.isVisible() and self.items.items and self.settings.loaded.record:
+            import_then(self, "blindread_app.results.slide_window:SlideWindow", self._open_slides)
 
-        if not (self.items.isVisible() and self.items.items and self.settings.loaded.record):
-            return
+    def _open_slides(self, kind: "type[SlideWindow]") -> None:
+        assert self.items.items
         try:
-            window = SlideWindow(self.settings.loaded.path)
+            window = kind(self.settings.loaded.path)
         except BlindreadError as error:
             tell(self, "The slides cannot be opened.", str(error))
-            return
-        # It shows answers, so it must not outlive the page, which goes when the study is locked.
-        self.destroyed.connect(window.close)
-        maximise(window)
-        show(window)
-        window.pane.show_items(self.items.what, self.items.items, self.items.place)
-
-    def _make_item_side(self) -> QWidget:
-        self._slide_button = button("Open on slide", self.open_on_slide, primary=True)
-        self.items.list.activated.connect(self.open_on_slide)
-        no_slides = label("A table has no slides.", "quiet", wrap=False)
-        (no_slides if self.settings.loaded.record else self._slide_button).hide()
-        close = button("Close", lambda: self._show_side(None))
-        buttons = row(self._slide_button, no_slides, STRETCH, close)
-        return holder(column(self.items, buttons, margin=GAP, grow=self.items))
+        else:
+            window.open_from(self, self.items.what, self.items.items, self.items.place)
 
     def _add_keys(self) -> None:
         standard = QKeySequence.StandardKey
@@ -189,14 +205,12 @@ class Explorer(QWidget):
         self.sheet.show_tab(self.finding.key, self._tabs[self.tab_bar.currentIndex()])
 
     def _follow_options(self) -> None:
-        redefined = self.options.recoding.finding.key
         self._show_departures()
-        self.go_to(self.finding.key)
-        self.options.recoding.show_finding(redefined)
+        self._show_finding(self.finding.key)
 
     def _show_departures(self) -> None:
         words = " ".join(self.settings.departures())
-        self._departures.setText(words[:_LONGEST_NOTICE] + "…" * (len(words) > _LONGEST_NOTICE))
+        self._departures.setText(clipped(words, _LONGEST_NOTICE))
         self._departures.setToolTip(as_html(words))
         self._notice.setVisible(bool(words))
 
@@ -204,11 +218,11 @@ class Explorer(QWidget):
         self._show_side(self.options if self._options_button.isChecked() else None)
 
     def _show_side(self, side: QWidget | None) -> None:
-        self._side.setCurrentWidget(side or self.options)
+        if side:
+            self._side.setCurrentWidget(side)
         self._side.setVisible(side is not None)
-        self._options_button.setChecked(side is self.options)
+        self._options_button.setChecked(isinstance(side, OptionsPanel))
 
     def _list_items(self, what: str, items: ItemList) -> None:
-        self._show_side(self._item_side)
+        self._show_side(self.items.parentWidget())
         self.items.show_items(what, items)
-        self._slide_button.setEnabled(len(items) > 0)

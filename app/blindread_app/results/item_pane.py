@@ -13,6 +13,8 @@ from blindread_app.widgets.text import counted, label
 
 
 class ItemPane(QWidget):
+    listed = Signal(bool)
+    """Whether there are any items."""
     chosen = Signal(int)
 
     def __init__(self) -> None:
@@ -55,6 +57,7 @@ class ItemPane(QWidget):
         self.list.show_rows(range(len(items)), as_row=line)
         self._detail.setVisible(len(items) > 0)
         self.list.selectRow(place)
+        self.listed.emit(len(items) > 0)
 
     def step(self, by: int) -> None:
         self.list.selectRow(min(max(self.place + by, 0), len(self.items or ()) - 1))

@@ -13,7 +13,7 @@ from blindread_app.widgets.file_dialogs import ask_to_save
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.messages import tell
 from blindread_app.widgets.tasks import run_with_progress
-from blindread_app.widgets.text import button, label
+from blindread_app.widgets.text import button, clipped, label
 
 if TYPE_CHECKING:
     from blindread_app.results.settings import Settings
@@ -38,7 +38,7 @@ class ReportDialog(QDialog):
             column(self.figures, label("They go in a folder beside the report.", "quiet"), gap=0),
         ]
         if settings and not settings.as_planned:
-            changes = label(" ".join(settings.departures())[:600], "quiet")
+            changes = label(clipped(" ".join(settings.departures()), 600), "quiet")
             parts.insert(0, column(self.on_screen, changes, gap=0))
         go_on = button("Choose format and place…", self._ask_where, primary=True)
         buttons = row(STRETCH, button("Cancel", self.reject), go_on)

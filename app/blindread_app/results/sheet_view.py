@@ -23,11 +23,10 @@ from blindread_app.results.finding_tabs import PAIR
 from blindread_app.results.settings import Settings
 from blindread_app.results.sheet import Choice, Listing, Offer, Part, Request, Tab
 from blindread_app.widgets.layout import STRETCH, WIDE, column, holder, row
-from blindread_app.widgets.tasks import BLINK_MS, Worker
+from blindread_app.widgets.tasks import BLINK_MS, PAINT_FIRST_MS, Worker
 from blindread_app.widgets.text import button, label
 
 NOTHING = "These ratings give nothing to show here."
-_PAINT_FIRST_MS = 40
 
 
 class SheetView(QWidget):
@@ -54,8 +53,8 @@ class SheetView(QWidget):
         self.setLayout(column(self._progress, self._bar, self.page, gap=2, grow=self.page))
         self._slow = QTimer(self, singleShot=True, interval=BLINK_MS)
         self._slow.timeout.connect(self._show_wait)
-        self._rest = QTimer(self, singleShot=True, interval=_PAINT_FIRST_MS)
-        self._rest.timeout.connect(lambda: self._start(first=False))
+        self._rest = QTimer(self, singleShot=True, interval=PAINT_FIRST_MS)
+        self._rest.timeout.connect(self._start_rest)
         self._worker = Worker(self)
         self._worker.progressed.connect(self._show_progress)
         self._worker.failed.connect(self._show_failure)
@@ -96,6 +95,12 @@ class SheetView(QWidget):
 
         self._slow.start()
         self._worker.start(work, partial(self._show_parts, first))
+
+    def _start_rest(self) -> None:
+        if self.page.busy:
+            self._rest.start()
+        else:
+            self._start(first=False)
 
     def _show_parts(self, first: bool, made: tuple[Request, Sequence[Part]]) -> None:
         request, parts = made

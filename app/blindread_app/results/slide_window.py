@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from blindread.study.answers import NotAssessable
 from blindread.workflow.item_browser import ItemList, StudyItems
+from blindread_app.application import maximise, show
 from blindread_app.results.item_pane import ItemPane
 from blindread_app.viewer.slide_viewer import SlideViewer
 from blindread_app.viewer.tools.layer import COLOURS, ShapeLayer
@@ -60,6 +61,13 @@ class SlideWindow(QWidget):
         self.pane.chosen.connect(self._show_item)
         self.viewer.failed.connect(self.status.complain)
         self.viewer.damaged.connect(self.status.complain)
+
+    def open_from(self, page: QWidget, what: str, items: ItemList, place: int) -> None:
+        # It shows answers, so it must not outlive the page, which goes when the study is locked.
+        page.destroyed.connect(self.close)
+        maximise(self)
+        show(self)
+        self.pane.show_items(what, items, place)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.viewer.handle_key(event)

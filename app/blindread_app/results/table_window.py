@@ -13,7 +13,7 @@ from blindread_app.results.loading_page import LoadingPage
 from blindread_app.results.tabs import METHOD
 from blindread_app.widgets.file_dialogs import PROTOCOLS, ask_to_open
 from blindread_app.widgets.layout import GAP, WIDE, column, give_usual_size, holder, row
-from blindread_app.widgets.text import button, label
+from blindread_app.widgets.text import button, clipped, label
 
 ADVICE = "Add their ratings to the table, then load it again."
 _LONGEST_NOTICE = 330
@@ -66,7 +66,7 @@ class TableWindow(QWidget):
 
     def _show_assumptions(self, loaded: Loaded) -> None:
         words = " ".join(loaded.ratings.assumptions)
-        self.assumed.setText(words[:_LONGEST_NOTICE] + "…" * (len(words) > _LONGEST_NOTICE))
+        self.assumed.setText(clipped(words, _LONGEST_NOTICE))
         self._notice.setVisible(bool(words and self.page.explorer))
 
     def _see_all(self) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLayout, QTabWidget, QWidget
 
 from blindread.errors import BlindreadError
@@ -13,9 +14,9 @@ from blindread.report.simulations import noise
 from blindread.simulation.noise import LabelErrors, RandomFlips
 from blindread.simulation.two_by_two import MAX_CELL, PRESETS, Marginals, TwoByTwo
 from blindread_app.plots.blocks import BlockPage, block_widget
-from blindread_app.simulator.controls import NumberBox, Slider, fields
 from blindread_app.widgets.layout import STRETCH, WIDE, column, give_usual_size, row, scrolling
-from blindread_app.widgets.tasks import Worker
+from blindread_app.widgets.numbers import NumberBox, Slider, fields
+from blindread_app.widgets.tasks import PAINT_FIRST_MS, Worker
 from blindread_app.widgets.text import button, label
 
 
@@ -27,6 +28,13 @@ class Lesson(QWidget):
         self.page = BlockPage()
         self._worker = Worker(self)
         self._worker.failed.connect(self.refuse)
+
+    def recompute(self) -> None:
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            QTimer.singleShot(PAINT_FIRST_MS, self, self.recompute)
 
     def arrange(self, inputs: QLayout, assumptions: Sequence[str]) -> None:
         stated = column(label("Assumptions", "heading"), block_widget(Bullets(assumptions)))
@@ -45,7 +53,7 @@ class Lesson(QWidget):
 class TableLesson(Lesson):
     def __init__(self) -> None:
         super().__init__()
-        self.cells = [NumberBox((0, MAX_CELL), 0, self._edited, decimals=0) for _ in range(4)]
+        self.cells = [NumberBox((0, MAX_CELL), 0, self.recompute, decimals=0) for _ in range(4)]
         self._totals = {
             place: label(wrap=False) for place in ((0, 2), (1, 2), (2, 0), (2, 1), (2, 2))
         }
@@ -81,13 +89,16 @@ class TableLesson(Lesson):
             presets,
         )
         self.arrange(inputs, noise.TABLE_ASSUMPTIONS)
-        self.fill(PRESETS["rare"].table)
+        self._put(PRESETS["rare"].table)
 
     def fill(self, table: TwoByTwo) -> None:
+        self._put(table)
+        self.recompute()
+
+    def _put(self, table: TwoByTwo) -> None:
         for cell, count in zip(self.cells, astuple(table), strict=True):
             with QSignalBlocker(cell):
                 cell.set_number(count)
-        self._edited()
 
     def _table(self) -> TwoByTwo:
         return TwoByTwo(*(round(cell.number) for cell in self.cells))
@@ -101,7 +112,7 @@ class TableLesson(Lesson):
         except BlindreadError as error:
             self.refuse(str(error))
 
-    def _edited(self) -> None:
+    def recompute(self) -> None:
         try:
             table = self._table()
         except BlindreadError as error:
@@ -118,14 +129,15 @@ class TableLesson(Lesson):
 class CeilingLesson(Lesson):
     def __init__(self) -> None:
         super().__init__()
-        self.rate = Slider("Labels that are wrong", (0, 49), 0.1, self._moved)
+        self.rate = Slider("Labels that are wrong", (0, 49), 0.1, self.recompute)
         meaning = "Below 100% where the model's inputs do not settle the diagnosis."
-        self.best = Slider("Best accuracy against the disease", (50, 100), 1, self._moved, meaning)
+        self.best = Slider(
+            "Best accuracy against the disease", (50, 100), 1, self.recompute, meaning
+        )
         inputs = column(label("The noise that you assume", "heading"), self.rate, self.best)
         self.arrange(inputs, noise.CEILING_ASSUMPTIONS)
-        self._moved()
 
-    def _moved(self) -> None:
+    def recompute(self) -> None:
         flips = RandomFlips(self.rate.value, self.best.value)
         sentence = Paragraph(noise.ceiling_sentence(flips))
         self.show_later(lambda: [sentence, noise.ceiling_table(flips), noise.ceiling_figure(flips)])
@@ -134,9 +146,13 @@ class CeilingLesson(Lesson):
 class ShiftLesson(Lesson):
     def __init__(self) -> None:
         super().__init__()
-        self.false_positive = Slider("Healthy cases labelled positive", (0, 99), 0.2, self._moved)
-        self.false_negative = Slider("Diseased cases labelled negative", (0, 99), 0.05, self._moved)
-        self.output = NumberBox((0, 1), 0.6, self._moved, decimals=1, percent=True)
+        self.false_positive = Slider(
+            "Healthy cases labelled positive", (0, 99), 0.2, self.recompute
+        )
+        self.false_negative = Slider(
+            "Diseased cases labelled negative", (0, 99), 0.05, self.recompute
+        )
+        self.output = NumberBox((0, 1), 0.6, self.recompute, decimals=1, percent=True)
         inputs = column(
             label("The error rates that you know", "heading"),
             self.false_positive,
@@ -144,9 +160,8 @@ class ShiftLesson(Lesson):
             fields(("A model's output to correct", self.output)),
         )
         self.arrange(inputs, noise.SHIFT_ASSUMPTIONS)
-        self._moved()
 
-    def _moved(self) -> None:
+    def recompute(self) -> None:
         rates, output = (self.false_positive.value, self.false_negative.value), self.output.number
 
         def blocks() -> list[Block]:

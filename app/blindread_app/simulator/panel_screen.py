@@ -8,11 +8,10 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QWidget
 
 from blindread.simulation.panel import PanelSettings, simulate
+from blindread_app.coordinator.gate import load_answers
 from blindread_app.plots import inks
 from blindread_app.simulator import layers
-from blindread_app.simulator.controls import Slider
 from blindread_app.simulator.scores import Scores
-from blindread_app.simulator.sources import load_answers
 from blindread_app.simulator.stack_view import StackView
 from blindread_app.widgets.file_dialogs import STUDIES, ask_to_open
 from blindread_app.widgets.layout import (
@@ -27,6 +26,7 @@ from blindread_app.widgets.layout import (
     scrolling,
 )
 from blindread_app.widgets.messages import tell
+from blindread_app.widgets.numbers import Slider
 from blindread_app.widgets.text import as_html, button, label
 
 if TYPE_CHECKING:
@@ -116,9 +116,12 @@ class SimulatorScreen(QWidget):
         self.setLayout(row(controls, middle, self.scores, gap=12, margin=12, grow=middle))
 
     def open_study(self, path: Path) -> None:
-        from blindread.workflow.outline_layers import outlined_in
+        def load(study: Path) -> "list[Outlined]":
+            from blindread.workflow.outline_layers import outlined_in
 
-        load_answers(self, path, outlined_in, self.show_outlines)
+            return outlined_in(study)
+
+        load_answers(self, path, load, self.show_outlines)
 
     def show_outlines(self, outlined: "list[Outlined]") -> None:
         """With none, the simulation comes back."""

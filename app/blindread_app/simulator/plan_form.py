@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from blindread.simulation.planning import request
 from blindread.simulation.planning.request import Expectations, Goal, ScaleName, typed_shares
-from blindread_app.simulator.controls import NumberBox, fields
 from blindread_app.widgets.layout import WIDE, column
+from blindread_app.widgets.numbers import NumberBox, fields
 from blindread_app.widgets.text import label
 
 SCALES: tuple[ScaleName, ...] = get_args(ScaleName)

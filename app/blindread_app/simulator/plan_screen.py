@@ -13,9 +13,9 @@ from blindread.simulation.planning.paragraph import duration
 from blindread.simulation.planning.pilot import from_pilot
 from blindread.simulation.planning.planner import Plan, plan
 from blindread.workflow.sources import load_ratings
+from blindread_app.coordinator.gate import load_answers
 from blindread_app.plots.blocks import BlockPage, Showable, block_widget
 from blindread_app.simulator.plan_form import PlanForm
-from blindread_app.simulator.sources import load_answers
 from blindread_app.widgets.file_dialogs import ask_to_open
 from blindread_app.widgets.layout import (
     GAP,

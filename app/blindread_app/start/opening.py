@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.errors import BlindreadError, InputError
 from blindread.files import RETURN_SUFFIX
-from blindread.store import backups
+from blindread.store import backups, protocols
 from blindread.store.file import FileKind, StoreError, StudyFile, is_study
 
 _FOR_TABLES = "blindread_app.results.table_window:TableWindow"
@@ -32,7 +32,7 @@ def window_for(path: Path) -> QWidget:
         return restore_prompt(None, path, str(error))
 
 
-def import_window_for(path: Path) -> None:
+def prepare_window_for(path: Path) -> None:
     """The slow part of `window_for`, which another thread can do ahead of it."""
     with suppress(BlindreadError):
         _maker(path)
@@ -45,4 +45,5 @@ def _maker(path: Path) -> Callable[[Path], QWidget]:
     if is_study(path):
         with StudyFile.open(path) as study:
             name = _BY_KIND[study.kind]
+            protocols.current(study)  # The first that is read makes pydantic build its checks.
     return cast(Callable[[Path], QWidget], resolve_name(name))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from blindread import __version__
 from blindread.progress import Progress
 from blindread_app.application import show
-from blindread_app.start.opening import import_window_for, window_for
+from blindread_app.start.opening import prepare_window_for, window_for
 from blindread_app.widgets.file_dialogs import STUDIES, TABLES, ask_to_open, demo_folder
 from blindread_app.widgets.layout import GAP, PAGE, WIDE, column
 from blindread_app.widgets.status import StatusLine
@@ -69,7 +69,7 @@ class StartWindow(QWidget):
                 show(window_for(path))
                 self.close()
 
-        run_with_progress(self, "Opening", lambda _: import_window_for(path), show_it)
+        run_with_progress(self, "Opening", lambda _: prepare_window_for(path), show_it)
 
     def _open(self, name: str, then: Callable[[Any], object] = lambda _: None) -> None:
         def show_it(kind: Callable[[], QWidget]) -> None:

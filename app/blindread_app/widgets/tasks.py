@@ -6,7 +6,7 @@ from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QDeadlineTimer, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from blindread.errors import BlindreadError
@@ -15,6 +15,9 @@ from blindread_app.widgets.messages import tell
 from blindread_app.widgets.text import label
 
 BLINK_MS = 250
+PAINT_FIRST_MS = 40
+"""Work that starts at once would share the interpreter with the painting, and double its time."""
+_NEWS_MS = 50
 
 T = TypeVar("T")
 
@@ -60,10 +63,17 @@ class Worker(QObject):
     def _run(
         self, ticket: object, work: Callable[[Progress], T], then: Callable[[T], object]
     ) -> None:
+        told = ""
+        next_news = QDeadlineTimer()
+
         def progress(done: int, total: int, what: str) -> None:
+            nonlocal told
             if self._latest[0] is not ticket:
                 raise Cancelled
-            self.progressed.emit(done, total, what)
+            if what != told or next_news.hasExpired():
+                told = what
+                next_news.setRemainingTime(_NEWS_MS)
+                self.progressed.emit(done, total, what)
 
         outcome: tuple[Callable[[Any], object], Any]
         with self._turn:

@@ -45,5 +45,14 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.style().polish(widget)
 
 
+def lines_of(text: str) -> list[str]:
+    """What was typed one to a line."""
+    return [*filter(None, map(str.strip, text.splitlines()))]
+
+
+def clipped(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[:letters]}…"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

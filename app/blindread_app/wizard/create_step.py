@@ -1,12 +1,13 @@
 """The summary, the reader's preview, the passphrase, and the making of the study."""
 
 import re
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit
 
 from blindread.errors import InputError
 from blindread.progress import Progress
@@ -22,15 +23,16 @@ from blindread_app.widgets.file_dialogs import STUDIES, ask_to_save
 from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, empty, holder, row, scrolling
 from blindread_app.widgets.prompt import secret_field
 from blindread_app.widgets.tasks import run_with_progress
-from blindread_app.widgets.text import button, label
+from blindread_app.widgets.text import button, label, lines_of
 from blindread_app.wizard.step import Step
 
 if TYPE_CHECKING:
     from blindread.simulation.planning.planner import Plan
 
 PREVIEW = "The real reading window, on a few of your items. Nothing that you enter is kept."
+ADJUDICATORS = "Optional, and more can be added later. A reader may be one too."
 PASSPHRASE = (
-    "Screens that show answers ask for it, and each reader gets a sign-in code. "
+    "Screens that show answers ask for it, and each person gets a sign-in code. "
     "It cannot be looked up, so keep it safe."
 )
 
@@ -38,7 +40,7 @@ PASSPHRASE = (
 class CreateStep(Step):
     question = "Is this the study?"
     created = Signal(Path, object)
-    """With the readers' codes."""
+    """With everyone's codes."""
 
     def __init__(self, draft: StudyDraft, editor: ProtocolEditor, plan: "Plan | None") -> None:
         super().__init__(draft)
@@ -53,12 +55,16 @@ class CreateStep(Step):
         for name, field in ("Passphrase", self.passphrase), ("Once more", self.again):
             secret.addRow(name, field)
             self.protected.toggled.connect(field.setEnabled)
+        self.adjudicators = QPlainTextEdit(placeholderText="One to a line", tabChangesFocus=True)
+        self.adjudicators.setAccessibleName("Adjudicators")
+        self.adjudicators.setFixedHeight(4 * self.fontMetrics().lineSpacing())
         preview = button("Preview as a reader", self._preview)
         cards = (
             (label("What a reader sees", "heading"), label(PREVIEW, "quiet"), preview),
+            (label("Adjudicators", "heading"), label(ADJUDICATORS, "quiet"), self.adjudicators),
             (label("Blinding", "heading"), self.protected, label(PASSPHRASE, "quiet"), secret),
         )
-        side = holder(column(*(holder(column(*c, margin=WIDE), "card") for c in cards), STRETCH))
+        side = scrolling(column(*(holder(column(*c, margin=WIDE), "card") for c in cards), STRETCH))
         side.setFixedWidth(400)
         about = scrolling(column(self._facts, self._cautions, STRETCH, gap=WIDE))
         self.setLayout(row(about, side, gap=WIDE, grow=about))
@@ -81,12 +87,14 @@ class CreateStep(Step):
     def create_study(self) -> None:
         """Raises InputError if the passphrase will not do."""
         (protocol, items), passphrase = self._finished, self._passphrase()
+        adjudicators = lines_of(self.adjudicators.toPlainText())
+        create = partial(create_study, adjudicators=adjudicators, passphrase=passphrase)
 
         def make(path: Path) -> None:
             run_with_progress(
                 self,
                 "Creating the study",
-                lambda p: create_study(path, protocol, items, passphrase=passphrase, progress=p),
+                lambda progress: create(path, protocol, items, progress=progress),
                 lambda codes: self.created.emit(path, codes),
             )
 

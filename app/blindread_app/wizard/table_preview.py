@@ -6,9 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from blindread.exchange.mapping import LEFT_OUT, mapped
-from blindread.exchange.synonyms import first_present
 from blindread.exchange.table import Table
-from blindread_app.importing.dialog import ImportDialog
+from blindread_app.importing.dialog import ImportDialog, roles_by_name
 
 
 class DraftImport(ImportDialog):
@@ -23,10 +22,7 @@ class DraftImport(ImportDialog):
         in_words: Callable[[Any], tuple[str, Sequence[str]]],
         then: Callable[[Any], object],
     ) -> None:
-        """`roles` gives each role the other names that its column may have."""
-        found = {role: first_present(table, (role, *others)) for role, others in roles.items()}
-        guessed = {table[name].name: role for role, name in found.items() if name}
-        super().__init__(parent, table, (*roles, LEFT_OUT), guessed)
+        super().__init__(parent, table, (*roles, LEFT_OUT), roles_by_name(table, roles))
         self._read, self._in_words, self._then = read, in_words, then
         self.try_again()
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 
@@ -53,7 +54,7 @@ def initial_answers(study: StudyFile) -> pd.DataFrame:
                 STATES[a.get("state")],
                 a.get("reason"),
             )
-            for row, form in enumerate(json.loads(f"[{','.join(row[0] for row in rows)}]"))
+            for row, form in enumerate(map(cache(json.loads), (row[0] for row in rows)))
             for name, a in form.items()
         ],
         columns=["row", *ANSWER],

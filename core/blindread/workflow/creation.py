@@ -19,6 +19,7 @@ from blindread.study.schedule import Assignment
 from blindread.workflow.access import as_coordinator, coordinating, set_passphrase
 from blindread.workflow.assigning import assign_what_is_missing
 from blindread.workflow.item_checks import check_slides, uncalibrated
+from blindread.workflow.people import find_or_enrol
 from blindread.workflow.training_items import with_training
 
 
@@ -27,6 +28,7 @@ def create_study(
     protocol: Protocol,
     study_items: Sequence[Item],
     *,
+    adjudicators: Sequence[str] = (),
     passphrase: str | None = None,
     schedule: Sequence[Assignment] | None = None,
     known_problems: Sequence[str] = (),
@@ -34,7 +36,7 @@ def create_study(
 ) -> dict[str, str]:
     """Checks everything first, and then writes the whole study or nothing.
 
-    With a `passphrase` it returns each reader's sign-in code. `schedule` takes the place of the
+    With a `passphrase` it returns each person's sign-in code. `schedule` takes the place of the
     protocol's design. `known_problems` are listed together with those found here.
     """
     with new_study_file(Path(path)) as study:
@@ -47,6 +49,8 @@ def create_study(
         protocols.add(study, protocol)
         for reader in protocol.readers:
             people.enrol(study, reader)
+        for adjudicator in adjudicators:
+            find_or_enrol(study, adjudicator)
         items.add(study, study_items, slides)
         if schedule is None:
             assign_what_is_missing(study, protocol, protocol.readers)

@@ -1,0 +1,24 @@
+"""Keeping Python itself from holding up the windows."""
+
+import gc
+import sys
+
+_TURN_SECONDS = 0.0005
+_FULL_COLLECTION = 2
+_MOST_WALKED = 50_000
+
+
+def keep_pauses_short() -> None:
+    # One frame can call into Python hundreds of times, and each waits out a busy thread's turn.
+    sys.setswitchinterval(_TURN_SECONDS)
+    # A full collection stops every thread while it walks all that is alive: 0.1 s for the modules
+    # alone. So they come sooner, and a crowd that has survived one is not walked again.
+    gc.set_threshold(3000, 1, 1)
+    gc.callbacks.append(_freeze_a_crowd)
+
+
+def _freeze_a_crowd(phase: str, collection: dict[str, int]) -> None:
+    """A frozen object is still freed when nothing refers to it, unless it is part of a cycle."""
+    has_ended = phase == "stop" and collection["generation"] == _FULL_COLLECTION
+    if has_ended and len(gc.get_objects()) > _MOST_WALKED:
+        gc.freeze()
