@@ -1,4 +1,4 @@
-"""A study of 20,000 items and 200,000 readings in its windows, beside an almost empty one.
+"""Importing and opening a study of 20,000 items and 200,000 readings, beside an almost empty one.
 
 python -m tests.benchmarks.bench_large_study   (on a display, or with QT_QPA_PLATFORM=offscreen)
 """
@@ -16,6 +16,7 @@ from blindread.workflow import keeping
 from blindread.workflow.importing import study_from_ratings
 from blindread_app.application import application
 from blindread_app.coordinator.window import CoordinatorWindow
+from tests.benchmarks.stall_rig import watched
 
 
 def made(path, items):
@@ -35,42 +36,25 @@ def made(path, items):
     return path
 
 
-def until(app, condition):
-    """The seconds that it took, and the longest that the UI thread was held."""
-    start, gaps = time.perf_counter(), [0.0]
-    while not condition():
-        before = time.perf_counter()
-        app.processEvents()
-        time.sleep(0.002)
-        gaps.append(time.perf_counter() - before)
-    return time.perf_counter() - start, max(gaps)
-
-
 def opening(app, path):
     start = time.perf_counter()
     window = CoordinatorWindow(path)
     window.show()
-    until(app, lambda: window.page.readers.rows)
-    return window, time.perf_counter() - start
+    while not window.page.readers.rows:
+        app.processEvents()
+        time.sleep(0.002)
+    seconds = time.perf_counter() - start
+    watched(lambda: None)  # Or the work that follows would slow the next opening.
+    window.close()
+    return seconds
 
 
 def main(folder):
     app = application()
     small, large = made(folder / "small.blindread", 2), made(folder / "large.blindread", 20_000)
-    times = {small: [], large: []}
-    for path in [small, large] * 5:
-        window, seconds = opening(app, path)
-        times[path].append(seconds)
-        window.hide()
-    small_s, large_s = map(median, times.values())
+    runs = [(opening(app, small), opening(app, large)) for _ in range(5)]
+    small_s, large_s = map(median, zip(*runs, strict=True))
     print(f"to the filled Progress page: {large_s:.2f} s, against {small_s:.2f} s")
-    window.show()
-    for title, table in ("People", "people"), ("Items", "items"), ("Record", "trail"):
-        window.go_to(title)
-        seconds, held = until(app, lambda table=table: getattr(window.page, table).rows)
-        print(
-            f"{title}: filled after {seconds:.2f} s; UI thread held for {held * 1e3:.0f} ms at most"
-        )
 
 
 if __name__ == "__main__":

@@ -3,16 +3,18 @@
 import os
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import Qt
 
 from blindread.agreement.analysis import analyse
 from blindread_app.application import application
 from blindread_app.results.table_window import TableWindow
+from tests.benchmarks.stall_rig import watched
 
 SIZES = {
     "120 items, 5 readers, 3 findings": (120, 5, 5, 3),
@@ -34,19 +36,8 @@ def simulated(items, readers, per_item, findings):
         yield pd.DataFrame(columns | {"finding": f"finding {finding:02}"})
 
 
-def until(done):
-    """Runs the event loop. Returns the longest time for which it did not turn."""
-    loop, turns = QEventLoop(), [time.perf_counter()]
-    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: (turns.append(time.perf_counter()), done() and loop.quit()))
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return np.diff(turns).max()
-
-
 def answer_time(explorer, **change):
-    """Seconds until the first figures are painted, until all are, and of the longest stall."""
+    """Seconds until the first figures are painted, and until all are."""
     painted, start = [], time.perf_counter()
 
     def note():
@@ -54,10 +45,9 @@ def answer_time(explorer, **change):
         painted.append(time.perf_counter() - start)
 
     explorer.sheet.shown.connect(note, Qt.ConnectionType.QueuedConnection)
-    explorer.settings.change(**change)
-    stall = until(lambda: painted and not explorer.sheet.busy)
+    whole = watched(lambda: explorer.settings.change(**change))
     explorer.sheet.shown.disconnect(note)
-    return painted[0], max(painted[-1], time.perf_counter() - start), stall
+    return painted[0], whole.seconds
 
 
 def main():
@@ -67,22 +57,20 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             pd.concat(simulated(*size)).to_csv(path := Path(folder) / "ratings.csv", index=False)
             window = TableWindow(path)
-            window.show()
-            until(lambda page=window.page: page.explorer and not page.explorer.sheet.busy)
+            watched(window.show)
         explorer = window.page.explorer
         ratings, start = explorer.settings.loaded.ratings, time.perf_counter()
         analyse(ratings)
         whole = time.perf_counter() - start
         print(f"{name}: analysing everything takes {whole:.2f} s")
         for finding, left_out in ("finding 00", (0, 1, 2)), (None, (3,)):
-            explorer.go_to(finding)
-            until(lambda sheet=explorer.sheet: not sheet.busy)
+            watched(partial(explorer.go_to, finding))
             kept = (ratings.readers[:n] + ratings.readers[n + 1 :] for n in left_out)
             runs = [answer_time(explorer, readers=readers) for readers in kept]
-            first, last, stall = map(median, zip(*runs, strict=True))
+            first, last = map(median, zip(*runs, strict=True))
             print(
                 f"  {explorer.place.tab}: first figures {first:.2f} s ({first / whole:.2f} of "
-                f"that), all {last:.2f} s, longest stall {1000 * stall:.0f} ms"
+                f"that), all {last:.2f} s"
             )
         window.close()
 

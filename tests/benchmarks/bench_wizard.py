@@ -1,9 +1,8 @@
-"""How long each step of the new-study window takes, for 200 synthetic slides and 20,000 regions.
+"""How long the work behind a new study takes, for 200 synthetic slides and 20,000 regions.
 
 Give a large slide as the argument to time its thumbnail and its sampling too.
 """
 
-import os
 import sys
 import time
 from contextlib import contextmanager
@@ -14,13 +13,12 @@ from blindread.progress import unwatched
 from blindread.slides.sampling import RegionSampling
 from blindread.study.strata import ItemSample
 from blindread.workflow.creation import create_study
-from blindread.workflow.drafting.draft import Unit
+from blindread.workflow.drafting.draft import StudyDraft, Unit
 from blindread.workflow.drafting.finishing import finished
+from blindread.workflow.drafting.patients import from_pattern
 from blindread.workflow.drafting.regions import sampled
 from blindread.workflow.drafting.survey import survey
 from blindread.workflow.templates import templates
-from blindread_app.application import application
-from blindread_app.wizard.window import NewStudyWindow
 from tests.made_slides import write_slide
 
 
@@ -34,25 +32,18 @@ def timed(what):
 def many_regions(folder):
     for seed in range(200):
         write_slide(folder / f"P{seed // 2}_{seed % 2}.svs", 720, 720, seed=seed)
-    window = NewStudyWindow()
-    draft, protocol = window.draft, templates()["stromal_tils"]
+    draft, protocol = StudyDraft(), templates()["stromal_tils"]
     with timed("Opening 200 slides"):
         draft.slides.add(survey([folder], unwatched))
     with timed("Sampling 20,000 regions"):
         slides = list(draft.slides.usable.values())
         draft.place(sampled(slides, RegionSampling("random", 100, 32, "px"), unwatched))
     draft.unit = Unit.REGION
-    window.patients.by_name.setChecked(True)
-    window.protocol.editor.set_protocol(protocol)
-    for name in "slides", "patients", "items", "protocol", "training", "sample", "last":
-        with timed(f"Entering and leaving {(step := getattr(window, name)).title}"):
-            step.enter()
-            step.require_complete()
+    draft.details = from_pattern(list(draft.slides.usable), "{patient}_*")
     with timed("Drawing a stratified sample of 1,000"):
         ItemSample(1000, "patient").strata(draft.pool())
     with timed("Creating the study, for 3 readers"):
         create_study(folder / "study.blindread", *finished(protocol, draft))
-    window.close()
 
 
 def large_slide(path):
@@ -64,8 +55,6 @@ def large_slide(path):
 
 
 if __name__ == "__main__":
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = application()
     print("| Work | Elapsed | Processor |\n| --- | --- | --- |")
     with TemporaryDirectory() as scratch:
         many_regions(Path(scratch))
