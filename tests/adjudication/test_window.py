@@ -47,6 +47,8 @@ def test_one_adjudicator_decides_defers_and_revises_by_keyboard(disputed, qtbot)
     assert "needs a rationale" in window.status.text()
     press(window, *"Not 1 nucleus is round", "Return")
     press(ready(qtbot, window), "Ctrl+D")
+    qtbot.waitUntil(lambda: "1 of 3 decided" in every_text(window))
+    assert window.queue.table.rows == [window.queue.table.chosen] == [window.hearing.case]
     press(ready(qtbot, window), *"u5", *"No more tissue", "Return")
     assert window.hearing is None
     press(window, "Ctrl+F", "Ctrl+F")

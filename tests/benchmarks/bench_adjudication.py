@@ -10,12 +10,12 @@ from tests.benchmarks.bench_viewer_reading import enter_seconds, reading_window,
 from tests.made_studies import read_on
 from tests.windows import press
 
-COUNT = 12
+QUEUE, TIMED = 250, 24
 
 
 def timed_enters(window, keys):
     seconds = []
-    for _ in range(COUNT - 1):
+    for _ in range(TIMED):
         press(window, *keys)
         rig.pause(0.35)
         seconds.append(enter_seconds(window))
@@ -23,12 +23,12 @@ def timed_enters(window, keys):
 
 
 def next_case(slides):
-    regions = regions_of("large", 1.0, COUNT)
+    regions = regions_of("large", 1.0, QUEUE)
     earlier = set(slides["large"].parent.glob("*/study.blindread"))
     with reading_window([slides["large"]], 1, regions) as reading:
         read_ms = timed_enters(reading, "1")
-        press(reading, "1", "Return")
         [study] = set(slides["large"].parent.glob("*/study.blindread")) - earlier
+        read_on(study, "ana", "none")
         for reader, grade in ("ben", "low"), ("cho", "high"):
             add_reader(study, reader)
             read_on(study, reader, grade)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from blindread.workflow.adjudication import AdjudicationSession
@@ -11,6 +11,8 @@ from blindread_app.widgets.layout import STRETCH, TIGHT, column, row
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.text import label
 
+TABLE_DELAY_MS = 40
+"""The table follows the frame that shows a case, since painting it takes as long as the image."""
 FILTERS: dict[str, Callable[[Case], bool]] = {
     "Open": lambda case: case.is_open,
     "Deferred": lambda case: case.status is Status.DEFERRED,
@@ -27,6 +29,7 @@ class QueueView(QWidget):
         super().__init__()
         self._session = session
         self._listed: list[Case] = []
+        self._place = 0
         self._titles = {finding.name: finding.title for finding in session.protocol.recorded}
         places = {name: place for place, name in enumerate(self._titles)}
         self._orders: dict[str, Callable[[Case], str | int]] = {
@@ -46,6 +49,8 @@ class QueueView(QWidget):
         self.table = RowTable("Item", "Finding", "State")
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.table.clicked.connect(lambda index: self._choose(index.row()))
+        self._table_delay = QTimer(self, singleShot=True, interval=TABLE_DELAY_MS)
+        self._table_delay.timeout.connect(self._show_list)
         self._count = label(role="quiet", wrap=False)
         for box in boxes:
             box.currentIndexChanged.connect(lambda: self.relist())
@@ -55,26 +60,20 @@ class QueueView(QWidget):
         filters = row(self.states, self.order, gap=TIGHT)
         self.setLayout(column(heading, filters, self.findings, self.table, gap=TIGHT))
 
-    @property
-    def _place(self) -> int:
-        return self.table.currentIndex().row()
-
-    def relist(self, place: int = 0) -> None:
+    def relist(self) -> None:
         wanted, finding = FILTERS[self.states.currentText()], self.findings.currentData()
         cases = self._session.cases
         self._listed = sorted(
             (case for case in cases if wanted(case) and finding in (None, case.subject.finding)),
             key=self._orders[self.order.currentText()],
         )
-        self.table.show_rows(self._listed, as_row=self._row)
-        decided = sum(case.status is Status.DECIDED for case in cases)
-        self._count.setText(f"{decided:,} of {len(cases):,} decided")
-        self._choose(place if place < len(self._listed) else 0)
+        self._choose(0)
 
     def move_on(self, settled: Case) -> None:
         """To the case after one that was just decided or deferred."""
         stays = FILTERS[self.states.currentText()](settled)
-        self.relist(self._place + (stays and not settled.is_open))
+        self._listed[self._place : self._place + 1] = [settled] if stays else []
+        self._choose(self._place + (stays and not settled.is_open))
 
     def step(self, places: int) -> None:
         if 0 <= self._place + places < len(self._listed):
@@ -83,11 +82,22 @@ class QueueView(QWidget):
     def upcoming(self) -> list[Case]:
         """The next case that is on another item."""
         here = self._listed[self._place].subject.item
-        return [case for case in self._listed[self._place :][:50] if case.subject.item != here][:1]
+        following = self._listed[self._place : self._place + 50]
+        return [case for case in following if case.subject.item != here][:1]
 
     def _choose(self, place: int) -> None:
-        self.table.selectRow(place)
-        self.chosen.emit(self._listed[place] if self._listed else None)
+        """Past the last case comes the first."""
+        self._place = place if place < len(self._listed) else 0
+        self.chosen.emit(self._listed[self._place] if self._listed else None)
+        self._table_delay.start()
+
+    def _show_list(self) -> None:
+        if self.table.rows != self._listed:
+            self.table.show_rows(list(self._listed), as_row=self._row)
+        self.table.selectRow(self._place)
+        cases = self._session.cases
+        decided = sum(case.status is Status.DECIDED for case in cases)
+        self._count.setText(f"{decided:,} of {len(cases):,} decided")
 
     def _row(self, case: Case) -> tuple[str, str, str]:
         finding = " · ".join(filter(None, (self._titles[case.subject.finding], case.subject.arm)))

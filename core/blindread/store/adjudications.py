@@ -154,7 +154,9 @@ def _made(study: StudyFile, item: int | None) -> list[Event]:
 
 
 def _to_be_seen(study: StudyFile, subject: Subject) -> frozenset[str]:
-    ids = "SELECT id FROM initial_reading WHERE item = ? AND arm = ? AND round = 1"
+    # By way of the assignments, or SQLite goes through every reading of the study.
+    ids = """SELECT id FROM initial_reading WHERE assignment IN (
+                 SELECT id FROM assignment WHERE item = ? AND arm = ? AND round = 1)"""
     return frozenset(id_ for [id_] in study.rows(ids, subject.item, subject.arm))
 
 

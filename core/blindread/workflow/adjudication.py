@@ -21,6 +21,8 @@ from blindread.workflow.people import find_or_enrol, find_person
 from blindread.workflow.queue import Case, Status
 from blindread.workflow.sitting import Sitting
 
+HAS_TO_READ = "Someone here has yet to read this item, so its answers stay hidden."
+
 
 @dataclass(frozen=True, slots=True)
 class Opinion:
@@ -95,24 +97,23 @@ class AdjudicationSession(Sitting):
     def hear(self, case: Case) -> Hearing:
         """The exposure of everyone present is on record before any answer is handed out."""
         item, finding = case.subject.item, self.protocol.finding(case.subject.finding)
-        if any(assignments.has_to_read(self._study, person, item) for person in self._present):
-            raise InputError("Someone here has yet to read this item, so its answers stay hidden.")
-        context = items.attributes(self._study, item, self.protocol.context)
-        hearing = Hearing(self._cases[case.subject], finding, self.pictures(case), context)
-        if unanswered := self._to_answer_blind(item):
-            return replace(hearing, blind_form=Form(self.protocol.only(unanswered)))
         with self._study.writing():
+            if any(assignments.has_to_read(self._study, one, item) for one in self._present):
+                raise InputError(HAS_TO_READ)
+            context = items.attributes(self._study, item, self.protocol.context)
+            hearing = Hearing(self._cases[case.subject], finding, self.pictures(case), context)
+            if unanswered := self._to_answer_blind(item):
+                return replace(hearing, blind_form=Form(self.protocol.only(unanswered)))
             for person in self._present:
                 exposure.expose(self._study, person, [item], "answers")
             panel = readings.panel(self._study, item, case.subject.arm)
-            earlier = adjudications.history(self._study, item)
-        return replace(
-            hearing,
-            draft=self._draft(hearing.case),
-            opinions=self._opinions(case.subject, panel),
-            history=tuple(made for made in earlier if made.subject == case.subject),
-            saw=frozenset(stored.id for stored in panel),
-        )
+            return replace(
+                hearing,
+                draft=self._draft(hearing.case),
+                opinions=self._opinions(case.subject, panel),
+                history=self._history(case.subject),
+                saw=frozenset(stored.id for stored in panel),
+            )
 
     def save_draft(self, hearing: Hearing) -> None:
         if hearing.draft:
@@ -138,10 +139,9 @@ class AdjudicationSession(Sitting):
             decision = replace(decision, outcome=checked)
         if absent := set(decision.dissent) - set(self.present):
             raise InputError(f"{', '.join(sorted(absent))} cannot dissent without being present.")
-        adjudications.add(self._study, subject, decision, hearing.saw, list(self._present))
-        *_, made = (
-            a for a in adjudications.history(self._study, subject.item) if a.subject == subject
-        )
+        with self._study.writing():
+            adjudications.add(self._study, subject, decision, hearing.saw, list(self._present))
+            made = self._history(subject)[-1]
         return self._set(hearing.case, queue.status_after(made))
 
     def defer(self, case: Case) -> Case:
@@ -157,6 +157,10 @@ class AdjudicationSession(Sitting):
     def _set(self, case: Case, status: Status) -> Case:
         self._cases[case.subject] = replace(case, status=status)
         return self._cases[case.subject]
+
+    def _history(self, subject: Subject) -> tuple[Adjudication, ...]:
+        of_item = adjudications.history(self._study, subject.item)
+        return tuple(made for made in of_item if made.subject == subject)
 
     def _draft(self, case: Case) -> DecisionDraft:
         form = Form(self.protocol.only([case.subject.finding], confidence=False))
