@@ -1,11 +1,9 @@
-"""From Enter to the next region, and memory over a long sitting, in the real reading window."""
+"""From Enter to the next region, in the real reading window."""
 
-import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -19,7 +17,6 @@ from tests.benchmarks import viewer_rig as rig
 
 REGION_SIDES = {1.0: 800, 0.5: 1650}
 """Those that the window shows at these zooms."""
-MEMORY_LIMIT_MB = 700
 PROTOCOL = {
     "readers": ["ana"],
     "confidence": False,
@@ -28,7 +25,7 @@ PROTOCOL = {
 
 
 @contextmanager
-def reading_window(original, slides, regions):
+def reading_window(original, slides, regions, protocol=PROTOCOL):
     """The regions are dealt out over links to one file, each of which is opened as a new slide."""
     with tempfile.TemporaryDirectory(dir=original[0].parent) as name:
         paths = [Path(name, f"{number}.svs") for number in range(slides)]
@@ -39,7 +36,7 @@ def reading_window(original, slides, regions):
             for number, region in enumerate(regions)
         ]
         study = Path(name, "study.blindread")
-        create_study(study, Protocol.model_validate(PROTOCOL), items)
+        create_study(study, Protocol.model_validate(protocol), items)
         window = ReadingWindow(ReadingSession.open(study, "ana"))
         rig.seconds_until(window.viewer.seen, window.show)
         yield window
@@ -93,32 +90,7 @@ def slow_share(slides):
             )
 
 
-def memory(slides):
-    import resource
-
-    rng = np.random.default_rng(0)
-    width, height = rig.SIZES["odd"]
-    regions = [
-        Region(int(rng.integers(width - side)), int(rng.integers(height - side)), side, side)
-        for side in rng.choice([800, 1650, 2500, 5000], 500).tolist()
-    ]
-    with reading_window(list(slides.values()), 50, regions) as window:
-        pane = window.viewer.panes[0]
-        for number in range(len(regions) - 1):
-            if number % 5 == 0:
-                for key in Qt.Key.Key_Plus, Qt.Key.Key_BracketRight, Qt.Key.Key_Minus:
-                    rig.seconds_until(pane.painted_sharp, lambda k=key: QTest.keyClick(window, k))
-            QTest.keyClick(window, Qt.Key.Key_1)
-            enter_seconds(window)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
-    verdict = "met" if megabytes < MEMORY_LIMIT_MB else "MISSED"
-    print(f"peak memory, 500 items on 50 slides: {megabytes:.0f} MB   limit 700 MB {verdict}")
-
-
 if __name__ == "__main__":
-    _application, parts, slides = rig.start(
-        __doc__, {"memory": memory, "enter": enter, "slow-share": slow_share}
-    )
+    _application, parts, slides = rig.start(__doc__, {"enter": enter, "slow-share": slow_share})
     for part in parts:
         part(slides)

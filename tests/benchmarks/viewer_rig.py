@@ -1,6 +1,7 @@
 """What the viewer's benchmarks share: the slides, the plain read, and timing to the last pixel."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,10 +13,9 @@ import numpy as np
 import openslide
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QApplication
 
 from blindread.slides.tiff_tiles import SharedFile
-from blindread_app.theme import apply_theme
+from blindread_app.application import application
 
 SHARED_SLIDES = Path(__file__).parents[3] / "shared" / "slides"
 SIZES = {"large": (50_000, 40_000), "odd": (16_003, 12_003)}
@@ -34,12 +34,12 @@ def start(description, parts):
         help="where the generated slides (750 MB) are kept between runs",
     )
     arguments = parser.parse_args()
-    application = QApplication([])
-    if application.platformName() == "offscreen":
+    os.environ["BLINDREAD_TRACEBACK"] = "1"
+    app = application()
+    if app.platformName() == "offscreen":
         sys.exit('This needs a 1920×1080 display, such as xvfb-run -s "-screen 0 1920x1080x24".')
-    apply_theme(application)
     slides = {name: generated_slide(arguments.slides, name) for name in SIZES}
-    return application, [parts[name] for name in arguments.parts or parts], slides
+    return app, [parts[name] for name in arguments.parts or parts], slides
 
 
 def generated_slide(folder, name):

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from blindread.slides.cache import TileCache
 from blindread.slides.formats import fingerprint, open_source
@@ -22,7 +23,8 @@ class SlideLibrary:
     def __init__(self, cache_bytes: int = CACHE_BYTES) -> None:
         self._handles = HandlePool()
         self._cache = TileCache(cache_bytes)
-        self._pyramids: dict[tuple[Path | Opener, str], Pyramid] = {}
+        self._pyramids = WeakValueDictionary[tuple[Path | Opener, str], Pyramid]()
+        """Each stays as long as a picture of it does, or one of its tiles is in the cache."""
 
     def picture(
         self,
@@ -37,15 +39,15 @@ class SlideLibrary:
         A file must then match the fingerprint. An opener, which must be hashable, is trusted.
         """
         key = slide, facts.fingerprint
-        if key not in self._pyramids:
+        if (pyramid := self._pyramids.get(key)) is None:
             opener = (
                 partial(open_verified, slide, facts.fingerprint)
                 if isinstance(slide, Path)
                 else slide
             )
-            self._pyramids[key] = Pyramid(opener, self._handles, self._cache)
+            self._pyramids[key] = pyramid = Pyramid(opener, self._handles, self._cache)
         return Picture(
-            self._pyramids[key],
+            pyramid,
             region and region.overlap(facts.area),
             viewing.bounds(region, facts.area),
             facts.calibration,
