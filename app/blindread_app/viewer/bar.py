@@ -11,6 +11,7 @@ from blindread_app.viewer.camera import OBJECTIVES
 from blindread_app.viewer.keys import CTRL
 from blindread_app.viewer.light_menu import LightMenu
 from blindread_app.viewer.stage import Stage
+from blindread_app.widgets.text import without_mnemonics
 
 
 class QuietBar(QToolBar):
@@ -25,17 +26,17 @@ class QuietBar(QToolBar):
     def add_button(
         self, text: str, tip: str, act: Callable[[], None], *, checkable: bool = False
     ) -> QAction:
-        action = self.addAction(text.replace("&", "&&"))
+        action = self.addAction(without_mnemonics(text))
         action.setToolTip(tip)
         action.setCheckable(checkable)
         action.triggered.connect(lambda: act())
         self.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return action
 
-    def add_stretch(self) -> None:
-        stretch = QWidget()
-        stretch.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(stretch)
+    def insert_button(self, before: QAction, action: QAction) -> None:
+        """One of this bar's own buttons is moved, and another bar's is shown in both."""
+        self.insertAction(before, action)
+        self.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 class ViewBar(QuietBar):
@@ -71,11 +72,16 @@ class ViewBar(QuietBar):
         self._light = self.add_button(
             "Light", "Brightness and gamma (F5, F6)", self._offer_light, checkable=True
         )
-        self.add_stretch()
+        stretch = QWidget()
+        stretch.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(stretch)
         self._map = self.add_button(
             "Map", "The overview map (Shift+F4)", stage.toggle_overview, checkable=True
         )
         self.add_button("Full screen", "Full screen (F11)", stage.toggle_full_screen)
+
+    def add_tool(self, action: QAction) -> None:
+        self.insert_button(self._map, action)
 
     def refresh(self) -> None:
         pane = self._stage.active

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
 from blindread_app.viewer.camera import OBJECTIVES
+from blindread_app.viewer.light import Light
 from blindread_app.viewer.stage import Stage
 
 Command = Callable[[Stage], None]
@@ -37,10 +38,6 @@ def _light(stage: Stage, brightness: int = 0, gamma: int = 0) -> None:
     stage.set_light(stage.light.stepped(brightness, gamma))
 
 
-def _reset_light(stage: Stage) -> None:
-    _light(stage, -stage.light.brightness_steps, -stage.light.gamma_steps)
-
-
 # By the sign typed, whichever modifiers a keyboard needs for it.
 _BY_SIGN: dict[int, Command] = {
     Key.Key_Plus: partial(Stage.zoom_by, factor=ZOOM_STEP),
@@ -55,7 +52,7 @@ _BY_SIGN: dict[int, Command] = {
 _ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 _PLAIN: dict[int, Command] = {
     Key.Key_Home: Stage.go_home,
-    Key.Key_F4: _reset_light,
+    Key.Key_F4: partial(Stage.set_light, light=Light()),
     Key.Key_F5: partial(_light, brightness=-1),
     Key.Key_F6: partial(_light, brightness=1),
     Key.Key_F7: partial(Stage.step_picture, step=-1),

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from blindread.slides.picture import Picture
 from blindread.study.trail import Trail, TrailRecorder, View
@@ -16,6 +16,7 @@ from blindread_app.viewer.loader import Loader
 from blindread_app.viewer.pane import SlidePane
 from blindread_app.viewer.stage import Stage
 from blindread_app.viewer.strip import StainStrip
+from blindread_app.widgets.layout import column
 
 FIRST_LULL_MS, LULL_MS = 20, 500
 DAMAGED = "Part of the slide's file is damaged. It is shown striped, and the rest is intact."
@@ -41,12 +42,8 @@ class SlideViewer(QWidget):
         self.stage = Stage(self._loader)
         self.bar = ViewBar(self.stage)
         self._strip = StainStrip(self.stage)
-        column = QVBoxLayout(self)
-        column.setSpacing(0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self._strip)
-        column.addWidget(self.stage, 1)
-        column.addWidget(self.bar)
+        self._rows = column(self._strip, self.stage, self.bar, gap=0, grow=self.stage)
+        self.setLayout(self._rows)
         # What follows a frame is done after it, so that no listener runs in the middle of a paint.
         self._after_frame = QTimer(self, singleShot=True, interval=0)
         self._after_frame.timeout.connect(self._take_stock)
@@ -62,6 +59,9 @@ class SlideViewer(QWidget):
     def panes(self) -> Sequence[SlidePane]:
         """One for each picture, whether or not it is on screen."""
         return self.stage.panes
+
+    def add_top_row(self, row: QWidget) -> None:
+        self._rows.insertWidget(0, row)
 
     def show_pictures(self, pictures: Sequence[Picture]) -> None:
         self._recorder = None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from blindread.slides.picture import Picture
 from blindread_app.viewer.camera import Camera
@@ -12,6 +12,7 @@ from blindread_app.viewer.light import Light
 from blindread_app.viewer.loader import Loader
 from blindread_app.viewer.pane import SlidePane
 from blindread_app.viewer.read_ahead import ReadAhead
+from blindread_app.widgets.layout import row
 
 
 class Stage(QWidget):
@@ -23,9 +24,8 @@ class Stage(QWidget):
         super().__init__()
         self._loader = loader
         self._next_item, self._other_stains = ReadAhead(loader), ReadAhead(loader)
-        self._row = QHBoxLayout(self)
-        self._row.setSpacing(2)
-        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row = row(gap=2)
+        self.setLayout(self._row)
         self._made: list[SlidePane] = []
         self.panes: list[SlidePane] = []
         """One for each picture, in the pictures' order."""

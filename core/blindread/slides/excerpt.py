@@ -9,14 +9,14 @@ import numpy as np
 import simplejpeg
 
 from blindread.slides.pyramid import TileKey
-from blindread.slides.source import Level, Pixels, TileSource, part
+from blindread.slides.source import MAX_TILE_SIDE, START_OF_JPEG, Level, Pixels, TileSource, part
 from blindread.study.geometry import Region
 
 MOST_LOSSLESS_PIXELS = 100_000_000
 """Past this, tiles that cannot be copied become JPEG: without loss a slide takes gigabytes."""
 JPEG_QUALITY = 95
-MAX_TILE_SIDE, MAX_LEVELS = 4096, 40
-START_OF_JPEG, START_OF_SCAN = b"\xff\xd8", 0xDA
+MAX_LEVELS = 40
+START_OF_SCAN = 0xDA
 # Comments and application segments can hold anything. JFIF's and Adobe's say how colour is coded.
 FREE_SEGMENTS = {0xFE, *range(0xE0, 0xF0)}
 COLOUR_SEGMENTS = {(0xE0, b"JFIF\0", 16), (0xEE, b"Adobe", 14)}

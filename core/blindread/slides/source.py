@@ -15,7 +15,8 @@ Pixels = NDArray[np.uint8]
 """Rows × columns × (blue, green, red, 255): what a screen takes without conversion."""
 
 WHITE = (255, 255, 255)
-USUAL_TILE = 256
+USUAL_TILE, MAX_TILE_SIDE = 256, 4096
+START_OF_JPEG = b"\xff\xd8"
 # From a 100× oil objective to a 1× scan. Beyond lie printers' and screens' dots per inch.
 PLAUSIBLE_UM_PER_PX = (0.02, 10.0)
 

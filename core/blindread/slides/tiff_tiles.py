@@ -9,13 +9,17 @@ import simplejpeg
 from PIL import Image
 from tifffile import COMPRESSION, PHOTOMETRIC, PLANARCONFIG, TiffPage
 
-from blindread.slides.source import Pixels, UnusableFile, screen_pixels
+from blindread.slides.source import (
+    MAX_TILE_SIDE,
+    START_OF_JPEG,
+    Pixels,
+    UnusableFile,
+    screen_pixels,
+)
 
 # Its warnings name the file, and would reach a reader's terminal.
 logging.getLogger("tifffile").disabled = True
 
-MAX_TILE_SIDE = 4096
-START_OF_JPEG = b"\xff\xd8"
 # An Adobe segment. Aperio stores RGB in JPEG streams that would otherwise pass for YCbCr.
 MARKED_AS_RGB = b"\xff\xee\x00\x0eAdobe\x00\x64\x00\x00\x00\x00\x00"
 

@@ -3,9 +3,6 @@
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout
-
 from blindread.study.question import Tool
 from blindread_app.viewer.bar import QuietBar
 from blindread_app.viewer.keys import CTRL
@@ -26,6 +23,7 @@ _IN_ORDER = (
     *(RulerTool, PolylineTool, PointsTool, PolygonTool, BrushTool, EraserTool, EditTool),
     ArrowTool,
 )
+WITHOUT_A_ROW = RulerTool, ArrowTool
 COMMANDS = {
     "Undo": f"Undo ({CTRL}Z)",
     "Redo": f"Redo ({CTRL}Y)",
@@ -58,16 +56,14 @@ class ToolBar(QuietBar):
             name: self.add_button(name, COMMANDS[name], command, checkable=name == "Hide")
             for name, command in commands.items()
         }
-        self._lodgers = [self.tools[RulerTool], self.tools[ArrowTool]]
-        self._lodge()
+        for kind in WITHOUT_A_ROW:
+            viewer.bar.add_tool(self.tools[kind])
         self.hide()
-        column = viewer.layout()
-        assert isinstance(column, QBoxLayout)
-        column.insertWidget(0, self)
+        viewer.add_top_row(self)
 
     def take_own_row(self) -> None:
-        for action in self._lodgers:
-            self._viewer_bar.removeAction(action)
+        for kind in WITHOUT_A_ROW:
+            self._viewer_bar.removeAction(self.tools[kind])
         self.show()
 
     def show_state(
@@ -78,9 +74,3 @@ class ToolBar(QuietBar):
             action.setChecked(kind is chosen)
         for name, action in self.commands.items():
             action.setEnabled(possible[name])
-
-    def _lodge(self) -> None:
-        bar = self._viewer_bar
-        bar.insertActions(bar.actions()[-2], self._lodgers)
-        for action in self._lodgers:
-            bar.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -77,11 +77,10 @@ class Grip:
 
 
 def vertex_at(sketch: Sketch, at: Point, kinds: Kinds = EVERY_KIND) -> Grip | None:
-    found = [
-        (distances.min(), replace(grip, vertex=int(distances.argmin())))
-        for grip, offsets in _paths(sketch, at, kinds)
-        for distances in [np.hypot(*offsets.T)]
-    ]
+    found = []
+    for grip, offsets in _paths(sketch, at, kinds):
+        distances = np.hypot(*offsets.T)
+        found.append((distances.min(), replace(grip, vertex=int(distances.argmin()))))
     return _nearest(found)
 
 
