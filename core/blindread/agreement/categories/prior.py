@@ -9,7 +9,7 @@ from blindread.agreement.categories.tally import Tally
 from blindread.agreement.ratings import Floats
 
 UNSEEN_ERRORS = 6
-"""A pair is credited with this many disagreements of every distance, beside its own."""
+"""A pair is credited with this many disagreements of any distance, and a panel with fewer."""
 
 
 @lru_cache(maxsize=4)
@@ -23,9 +23,9 @@ def pseudo_item(size: int, resamples: int, seed: int, stream: int) -> Floats:
 def category_top_up(size: int, resamples: int, seed: int, stream: int) -> Floats:
     """Three further masses, each by category and resample, for coefficients of one category.
 
-    A category against the rest is a binary finding. The first two raise its part of the pseudo-item
-    to a binary finding's: 1/4 on agreement and 1/2 on disagreement. Specific agreement rests on
-    those two cells alone, so the third makes that Jeffreys' prior for it.
+    A category against the rest is a binary finding, so the first raises its agreement in the
+    pseudo-item to a binary finding's 1/4. Specific agreement rests on two cells alone, and the
+    other two give it Jeffreys' prior: 1/2 on disagreement, and 1/2 on agreement.
     """
     mass = np.maximum([1 / 4 - 1 / (2 * size), 1 / 2 - 1 / size, 1 / 4], 0)
     return _gamma(np.repeat(mass, size), resamples, [seed, size, stream, 1]).reshape(3, size, -1)
@@ -37,12 +37,11 @@ def topped_up(tally: Tally, top_up: Floats, pairs: float) -> Tally:
     matches = 2 * pairs * (both + specific)
     return replace(
         tally,
-        paired=tally.paired + both + one,
-        rated=tally.rated + both + one,
-        votes=tally.votes + both + one / 2,
+        paired=tally.paired + both,
+        rated=tally.rated + both,
+        votes=tally.votes + both,
         matches=tally.matches + matches,
         chances=tally.chances + matches + pairs * one,
-        split=tally.split + one,
     )
 
 
@@ -51,7 +50,7 @@ def nearness(seen: Tally, pairs: float = 1) -> list[float]:
 
     Unscaled, half an item between distant grades would outweigh all of a study's near misses.
     """
-    size, credit = seen.scale.size, UNSEEN_ERRORS / pairs**2
+    size, credit = seen.scale.size, max(UNSEEN_ERRORS / pairs**2, 1 / 2)
     errors, shares = seen.differing["plain"].item() + credit, []
     for weighting, distances in seen.scale.distances.items():
         uniform = float(distances.sum()) / max(size * (size - 1), 1)
