@@ -1,11 +1,26 @@
 """Keeping Python itself from holding up the windows."""
 
 import gc
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from blindread.bulk import in_bulk
 
 _TURN_SECONDS = 0.0005
 _FULL_COLLECTION = 2
-_MOST_WALKED = 50_000
+_MOST_WALKED = 20_000
+
+
+@contextmanager
+def starting() -> Iterator[None]:
+    """Around the importing and building of the first window."""
+    # Blindread uses none, and to look for them pydantic reads a file of every installed package.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+    with in_bulk():
+        yield
+        gc.freeze()  # Most of it is modules, which stay, and need never be walked again.
 
 
 def keep_pauses_short() -> None:

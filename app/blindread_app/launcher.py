@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from blindread_app.application import apologise, application, show
+from blindread_app.interpreter import starting
 from blindread_app.start.opening import window_for
 from blindread_app.start.window import StartWindow
 
@@ -25,10 +26,11 @@ def main() -> None:
     app = application()
     # Not for commands: macOS reports their arguments too, so `read STUDY` would open the study.
     app.file_opened.connect(open_file)
-    if files := sys.argv[1:]:
-        open_file(Path(files[0]))
-    else:
-        show(StartWindow())
+    with starting():
+        if files := sys.argv[1:]:
+            open_file(Path(files[0]))
+        else:
+            show(StartWindow())
     app.exec()
 
 

@@ -1,13 +1,12 @@
 """From a command to a window."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from blindread.bulk import in_bulk
 from blindread.errors import BlindreadError
+from blindread_app.interpreter import starting
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
@@ -30,10 +29,9 @@ def run_window(make: Callable[[], "QWidget"]) -> None:
     """`make` imports and builds the window, once there is an application for it."""
     if reason := why_no_window():
         raise BlindreadError(reason)
-    with in_bulk():
+    with starting():
         from blindread_app.application import application, show
 
         app = application()
         show(make())
-        gc.freeze()  # Most of it is modules, which stay, and need never be walked again.
     app.exec()

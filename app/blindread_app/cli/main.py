@@ -1,5 +1,6 @@
 """The `blindread` command."""
 
+import gc
 import io
 import os
 import sys
@@ -49,8 +50,7 @@ def main() -> None:
         # Windows would give a pipe the local code page, which lacks most scripts.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # Blindread uses none, and to look for them pydantic reads a file of every installed package.
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+    gc.set_threshold(100_000)  # Python's 700 has it walk the modules again and again as they load.
     arguments = sys.argv[1:]
     # No command has a dot or a folder in its name.
     if not arguments or (arguments[0][:1] != "-" and Path(arguments[0]).stem != arguments[0]):

@@ -155,13 +155,17 @@ class FormPanel(QWidget):
             return self.derived.setdefault(finding.name, DerivedCard(finding))
         self.cards[finding.name] = card = FindingCard(finding, self.form)
         card.asked.connect(self.change)
-        card.editor.tool_wanted.connect(lambda: self.tools and self.tools.take_first_tool())
+        card.editor.tool_wanted.connect(self._offer_tool)
         return card
+
+    def _offer_tool(self) -> None:
+        if self.tools:
+            self.tools.take_first_tool()
 
     def _reveal_current(self) -> None:
         if self.form.current:
             card = self.cards[self.form.current.name]
-            bar, room = self._scroll.verticalScrollBar(), self._scroll.viewport().height()
+            bar, room = self._scroll.verticalScrollBar(), self._scroll.height()
             lowest = max(bar.value(), card.geometry().bottom() + GAP - room)
             bar.setValue(min(lowest, card.y()))
         elif derived := [finding for finding in self.form.course.reached if finding.derived]:

@@ -1,7 +1,7 @@
 """The slim bar under the tissue, from which the mouse reaches all that the keys do."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -68,7 +68,6 @@ class ViewBar(QuietBar):
         angle_button.setMinimumWidth(angle_button.sizeHint().width())
         self.add_button("↻", "Rotate right (]), or Shift and the wheel", partial(stage.turn, 15))
         self.addSeparator()
-        self._light_menu = LightMenu(stage, self)
         self._light = self.add_button(
             "Light", "Brightness and gamma (F5, F6)", self._offer_light, checkable=True
         )
@@ -101,6 +100,10 @@ class ViewBar(QuietBar):
         self._angle.setText(f"{round(camera.degrees) % 360}°")
         self._light.setChecked(not self._stage.light.is_neutral)
         self._map.setChecked(pane.shows_overview)
+
+    @cached_property
+    def _light_menu(self) -> LightMenu:
+        return LightMenu(self._stage, self)
 
     def _use(self, power: float | None) -> None:
         self._stage.use_objective(power)

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGraphicsItemGroup, QGraphicsScene, QGraphicsView, QWidget
 
@@ -39,6 +39,8 @@ class SlidePane(QGraphicsView):
 
     def __init__(self, loader: Loader, parent: QWidget) -> None:
         super().__init__(parent)
+        # To wrap a viewport of Qt's making, PySide would load every class of widget: 15 ms.
+        self.setViewport(QWidget())
         self.setScene(QGraphicsScene(self))
         self.setBackgroundBrush(markings.SURROUND)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -161,7 +163,7 @@ class SlidePane(QGraphicsView):
             self._patience.stop()
             self.painted_sharp.emit()
 
-    def drawForeground(self, painter: QPainter, _exposed: QRectF) -> None:
+    def drawForeground(self, painter: QPainter, _exposed: QRectF | QRect) -> None:
         if not self._camera:
             return
         painter.save()

@@ -75,11 +75,8 @@ def fingerprint(path: Path, source: TileSource) -> str:
 def _open_by_kind(path: Path, signature: bytes) -> TileSource:
     # Imported here, on a worker, so that a window opens without waiting for the decoders.
     from openslide import OpenSlide, OpenSlideError
-    from tifffile import PHOTOMETRIC, TiffFile
 
-    from blindread.slides.image_source import ImageSource
     from blindread.slides.openslide_source import OpenSlideSource
-    from blindread.slides.tiff_source import open_tiff
 
     if not signature:
         raise UnusableFile("is empty, as after a copy that failed. Copy it again.")
@@ -90,12 +87,23 @@ def _open_by_kind(path: Path, signature: bytes) -> TileSource:
     suffix = path.suffix.lower()
     if suffix in SCANNER_SUFFIXES | UNSUPPORTED.keys() and not (vendor and suffix == ".svs"):
         raise OpenSlideError("its format is not recognised")
+    return _open_image(path, signature, is_generic_tiff=bool(vendor))
+
+
+def _open_image(path: Path, signature: bytes, *, is_generic_tiff: bool) -> TileSource:
+    """A file that is no scanner's own."""
+    from tifffile import PHOTOMETRIC, TiffFile
+
+    from blindread.slides.image_source import ImageSource
+    from blindread.slides.openslide_source import OpenSlideSource
+    from blindread.slides.tiff_source import open_tiff
+
     if signature not in TIFF_SIGNATURES:
         return ImageSource(path)
     with TiffFile(path) as tiff:
         # OpenSlide would show one level of an OME-TIFF, and one channel of a fluorescence scan.
         first = tiff.pages.first
-        if vendor and not (
+        if is_generic_tiff and not (
             tiff.is_ome or first.subifds or first.photometric == PHOTOMETRIC.MINISBLACK
         ):
             return OpenSlideSource(path)
