@@ -1,4 +1,7 @@
 import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
 
 import blindread
 from blindread.store import adjudications
@@ -13,6 +16,8 @@ from blindread_app.adjudication.entrance import adjudication_entrance
 from blindread_app.adjudication.window import AdjudicationWindow
 from tests.made_studies import GRADE, SIZE, read_all
 from tests.windows import click, every_text, next_window, opened, press
+
+ALT = Qt.KeyboardModifier.AltModifier
 
 
 def decisions(path):
@@ -89,6 +94,18 @@ def test_a_decision_that_was_begun_waits_for_its_adjudicator_until_it_is_saved(d
         Decision(Value("low"), Cause.BORDERLINE, "Half a thought", Consequence.MAJOR)
     ]
     assert draft_of("judge").rationale == ""
+
+
+def test_the_window_s_keys_work_while_the_rationale_is_being_typed(disputed, qtbot):
+    path = disputed(show_names=True)
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    press(window, *"243", *"Why", "Alt+B")
+    rationale = window.decision.rationale
+    # Option+A on a Mac's Polish keyboard.
+    QApplication.sendEvent(rationale, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_A, ALT, "ą"))
+    press(window, "Return")
+    [made] = decisions(path)
+    assert (made.decision.outcome, made.decision.rationale) == (Value("high"), "Whyą")
 
 
 def test_erasing_a_patient_erases_a_rationale_that_was_never_saved(disputed, qtbot):

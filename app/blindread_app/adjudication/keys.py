@@ -3,6 +3,8 @@
 from PySide6.QtCore import QKeyCombination, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
+from blindread_app.viewer.keys import CTRL
+
 KEYS = (
     ("1 to 9", "The value, then the cause, then the consequence"),
     ("N, U", "Not assessable; unresolved"),
@@ -11,14 +13,14 @@ KEYS = (
     ("F2", "Write the rationale; Escape leaves it"),
     ("Alt+1, 2, …", "Record that a member of the panel dissents"),
     ("Enter", "Save, and go to the next case"),
-    ("Ctrl+D", "Defer"),
+    (f"{CTRL}D", "Defer"),
     ("Page Up, Down", "The previous and the next case"),
-    ("Ctrl+F", "Open, deferred, decided or all cases"),
-    ("Ctrl+Shift+F", "Filter by finding"),
-    ("Ctrl+O", "Change the order"),
-    ("Ctrl+R", "One reader's marks at a time, or all"),
-    ("Ctrl+L", "Where the readers looked"),
-    ("Ctrl+H", "Vote fractions of the outlines"),
+    (f"{CTRL}F", "Open, deferred, decided or all cases"),
+    (f"{CTRL}Shift+F", "Filter by finding"),
+    (f"{CTRL}O", "Change the order"),
+    (f"{CTRL}R", "One reader's marks at a time, or all"),
+    (f"{CTRL}L", "Where the readers looked"),
+    (f"{CTRL}H", "Vote fractions of the outlines"),
 )
 
 

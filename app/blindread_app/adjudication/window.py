@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSplitter, QStackedWidget, QWidget
 
@@ -69,6 +69,7 @@ class AdjudicationWindow(QWidget):
         self._draft_pause.timeout.connect(self._save_draft)
         self.decision.refreshed.connect(self._show_hint)
         self.decision.refused.connect(self.status.complain)
+        self.decision.rationale.installEventFilter(self)
         self.decision.panel_made.connect(self._give_tools)
         self.viewer.seen.connect(self._unlock)
         self.viewer.failed.connect(self._show_failure)
@@ -83,11 +84,14 @@ class AdjudicationWindow(QWidget):
         self.queue.relist()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if command := self._commands().get(command_name(event)):
-            if not event.isAutoRepeat():
-                command()
-        elif self.hearing and not self.decision.press(event):
+        if not self._obey(event) and self.hearing and not self.decision.press(event):
             self.viewer.handle_key(event)
+
+    def eventFilter(self, _rationale: QObject, event: QEvent) -> bool:
+        """The field would take Ctrl+D for Delete and Alt+A for "a". It keeps a Mac's Option+A."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            return event.text().isascii() and self._obey(event)
+        return False
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab belongs to the form."""
@@ -98,6 +102,13 @@ class AdjudicationWindow(QWidget):
             self._save_draft()
         self.viewer.shut_down()
         self._session.close()
+
+    def _obey(self, event: QKeyEvent) -> bool:
+        """Whether the key is one of the window's own."""
+        command = self._commands().get(command_name(event))
+        if command and not event.isAutoRepeat():
+            command()
+        return command is not None
 
     def _commands(self) -> dict[str, Callable[[], object]]:
         return {

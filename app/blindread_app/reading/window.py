@@ -13,6 +13,7 @@ from blindread_app.form import panel
 from blindread_app.reading.header import Header
 from blindread_app.reading.pause_page import PausePage
 from blindread_app.reading.specimen import Specimen
+from blindread_app.viewer.keys import CTRL
 from blindread_app.viewer.slide_viewer import SlideViewer
 from blindread_app.viewer.tools import toolbox
 from blindread_app.widgets.key_sheet import show_keys
@@ -31,7 +32,7 @@ KEYS = (
     ("Enter", "Save, and go to the next item"),
     ("Page Up", "Go back to correct an item"),
     ("Page Down", "Go forward again, changing nothing"),
-    ("Ctrl+Q", "Stop for now; everything is kept"),
+    (f"{CTRL}Q", "Stop for now; everything is kept"),
 )
 
 

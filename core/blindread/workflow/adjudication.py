@@ -135,7 +135,8 @@ class AdjudicationSession(Sitting):
         if decision.cause is None and hearing.case.is_disagreement:
             raise InputError("Choose the cause of the disagreement.")
         if isinstance(outcome := decision.outcome, Value):
-            checked = replace(outcome, value=hearing.finding.checked(outcome.value))
+            # An adopted reading's confidence is its reader's, and would set equal decisions apart.
+            checked = Value(hearing.finding.checked(outcome.value), shapes=outcome.shapes)
             decision = replace(decision, outcome=checked)
         if absent := set(decision.dissent) - set(self.present):
             raise InputError(f"{', '.join(sorted(absent))} cannot dissent without being present.")
