@@ -151,6 +151,7 @@ def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, mak
     press(screen, "Down", "Return")
     click(screen.findChild(ItemDialog), "Open on slide")
     window = next_window(qtbot, ModelsOnSlide)
+    qtbot.waitUntil(lambda: window.pane.items is not None)
     assert [layer.label for layer in window.layers] == ["ana", "ben", "A"]
     assert window.pane.remarks.toPlainText().startswith("A: 5")
     window.close()

@@ -3,7 +3,7 @@
 python -m tests.benchmarks.bench_stalls [WALK…] [--all]   (on a display, or under xvfb-run)
 
 Each walk begins at the start window of a fresh process, so that it pays for its imports.
-exports-large takes over a minute by itself, and runs only when it is named.
+exchange-large and demo, which take another two minutes, run only when they are named.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFrame
 
 from blindread_app.application import application, show
-from blindread_app.start.window import StartWindow
+from blindread_app.start import window as start_window
 from tests.benchmarks.stall_rig import User, watched, window
 
 TARGET_MS = 100
@@ -27,9 +27,9 @@ SIZES = {"usual": (200, 5, 20), "large": (20_000, 10, 200)}
 """Items, readers and slides."""
 
 
-def coordinate(user, start, folder):
+def coordinate(user, start, folder, name):
     """The coordinator's window, and the way to its pages."""
-    user.with_file(start, "Open a study", folder / "study.blindread")
+    user.with_file(start, "Open a study", folder / name)
     main = window("CoordinatorWindow")
 
     def page(title):
@@ -40,7 +40,7 @@ def coordinate(user, start, folder):
 
 
 def study(user, start, folder):
-    main, page = coordinate(user, start, folder)
+    main, page = coordinate(user, start, folder, "study.blindread")
     page("People")
     items = page("Items")
     user.scroll_through("the items", items.items)
@@ -69,16 +69,6 @@ def study(user, start, folder):
     user.scroll_through("the record", record.trail)
     user.click(page("People"), "Add reader")
     user.fill_prompt("Add", {"Name": "late"})
-    if folder.name == "usual":
-        user.click(page("Sites"), "Hand out to a reader")
-        user.fill_prompt("Next", {"Reader": "late"})
-        user.give_file(folder / "pack.blindread")
-        user.dismiss()
-        user.with_file(main.page, "Collect", folder / "pack.blindread")
-    user.with_file(page("Import"), "Import reference", folder / "resection.csv")
-    user.click(window("ReferenceImport"), "Import")
-    user.with_file(main.page, "Import items", folder / "more.csv")
-    user.click(window("ItemsImport"), "Import")
     user.do(
         "Choose the new reader",
         partial(page("Progress").readers.selectRow, len(main.page.readers.rows) - 1),
@@ -89,8 +79,8 @@ def study(user, start, folder):
     user.dismiss("Prompt")
 
 
-def exports(user, start, folder):
-    _, page = coordinate(user, start, folder)
+def exchange(user, start, folder):
+    main, page = coordinate(user, start, folder, "copy.blindread")
     record = page("Record")
     user.click(record, "Back up now")
     user.click(record, "Check")
@@ -101,6 +91,15 @@ def exports(user, start, folder):
     user.dismiss()
     user.click(progress, "Export report")
     user.with_file(window("ReportDialog"), "Choose format", folder / "report.html")
+    user.with_file(page("Import"), "Import reference", folder / "resection.csv")
+    user.click(window("ReferenceImport"), "Import")
+    user.with_file(main.page, "Import items", folder / "more.csv")
+    user.click(window("ItemsImport"), "Import")
+    user.click(page("Sites"), "Hand out to a reader")
+    user.fill_prompt("Next", {"Reader": "reader 0"})
+    user.give_file(folder / "pack.blindread")
+    user.dismiss()
+    user.with_file(main.page, "Collect", folder / "pack.blindread")
 
 
 def table(user, start, folder):
@@ -215,6 +214,21 @@ def audits(user, start, folder):
         user.with_file(screen, "Save audit", folder / f"{name}.json")
 
 
+def demo(user, start, folder):
+    start_window.demo_folder = lambda: folder / "demo"
+    user.click(start, "Try the demo")
+    main = window("CoordinatorWindow")
+    user.do("Page Results", partial(main.go_to, "Results"))
+    user.fill_prompt("Look", {"I am": "you"})
+    explorer = main.page.page.explorer
+    explore(user, explorer, [None, *explorer.settings.loaded.ratings.findings])
+    user.click(explorer.sheet, "Copy table")
+    user.do("Page Progress", partial(main.go_to, "Progress"))
+    user.click(main.page, "Adjudicate")
+    user.fill_prompt("Start", {"Name": "judge"})
+    window("AdjudicationWindow")
+
+
 def planner(user, start, folder):
     user.click(start, "Plan a study")
     screen = window("PlannerScreen")
@@ -241,12 +255,14 @@ def noise(user, start, folder):
 WALKS = {
     **{
         f"{walk.__name__}-{size}": (walk, size)
-        for walk in (exports, study, table, wizard, importing, audits)
+        for walk in (study, exchange, table, wizard, importing, audits)
         for size in SIZES
     },
     "table-wide": (table, "wide"),
-    **{walk.__name__: (walk, "usual") for walk in (planner, simulator, noise)},
+    **{walk.__name__: (walk, "usual") for walk in (demo, planner, simulator, noise)},
 }
+
+ONLY_BY_NAME = {"exchange-large", "demo"}
 
 
 def walked(walk, folder):
@@ -254,7 +270,7 @@ def walked(walk, folder):
     application()
     sys.excepthook = lambda _, error, __: errors.append(error)
     QDesktopServices.openUrl = lambda _: True  # Or each report would open a browser.
-    watched(partial(show, start := StartWindow()))
+    watched(partial(show, start := start_window.StartWindow()))
     walk(user := User(), start, folder)
     if errors:
         raise errors[0]
@@ -270,7 +286,7 @@ def main():
     parser.add_argument("walks", nargs="*", help=f"the start of any of {', '.join(WALKS)}")
     parser.add_argument("--all", action="store_true", help="list every action, not only the worst")
     arguments = parser.parse_args()
-    wanted = tuple(arguments.walks or WALKS.keys() - {"exports-large"})
+    wanted = tuple(arguments.walks or WALKS.keys() - ONLY_BY_NAME)
     chosen = {name: walk for name, walk in WALKS.items() if name.startswith(wanted)}
     with TemporaryDirectory() as name, ProcessPoolExecutor(2, max_tasks_per_child=1) as fresh:
         folder = Path(name)

@@ -1,5 +1,7 @@
 """The files that the benchmark of stalls opens."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 
@@ -45,6 +47,7 @@ def write_inputs(folder, items, readers, slides):
     create_study(study := folder / "study.blindread", protocol, read_items(folder / "items.csv"))
     import_ratings(study, read_ratings(grades, protocol))
     keeping.back_up(study)  # As any study has after its first day.
+    shutil.copy(study, folder / "copy.blindread")
 
     sizes = grades.assign(
         finding="size", value=(100 * truth[grades.index] + rng.gamma(4, 5, len(grades))).round(1)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from blindread_app.widgets.tasks import Worker
 
-TICK_MS, LOOK_MS = 2, 20
+TICK_MS, LOOK_MS = 2, 10
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,13 @@ def watched(act):
 
     def look():
         idle[:] = [] if _is_busy() else [*idle, time.perf_counter()]
-        if len(idle) == 2:
+        # A new window may have more to come, on timers that cannot be found.
+        if len(idle) >= (2 if _windows() == windows else 8):
             loop.quit()
 
     tick = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer, timeout=turn)
     looking = QTimer(interval=LOOK_MS, timeout=look)
+    windows = _windows()
     turn()
     act()
     tick.start()
@@ -54,15 +56,16 @@ def _is_busy():
     return any(
         any(worker.busy for worker in each.findChildren(Worker))
         or any(t.isActive() and t.isSingleShot() for t in each.findChildren(QTimer))
-        for each in QApplication.topLevelWidgets()
-        if each.isVisible()
+        for each in _windows()
     )
 
 
+def _windows():
+    return {each for each in QApplication.topLevelWidgets() if each.isVisible()}
+
+
 def window(kind):
-    [found] = [
-        w for w in QApplication.topLevelWidgets() if type(w).__name__ == kind and w.isVisible()
-    ]
+    [found] = [each for each in _windows() if type(each).__name__ == kind]
     return found
 
 
@@ -109,5 +112,5 @@ class User:
 
     def scroll_through(self, name, area):
         bar = area.verticalScrollBar()
-        for share in 0.5, 1:
-            self.do(f"Scroll {name}", lambda share=share: bar.setValue(int(share * bar.maximum())))
+        if bar.maximum():
+            self.do(f"Scroll {name}", lambda: bar.setValue(bar.maximum()))

@@ -93,6 +93,7 @@ def test_a_cells_items_open_on_their_slides_with_what_readers_said(qtbot, study)
 
     click(window, "Open on slide")
     slides = next_window(qtbot, SlideWindow)
+    qtbot.waitUntil(lambda: slides.pane.items is not None)
     press(slides, *["PgDown"] * 5)
     assert slides.viewer.panes[0].picture.region.x == 100 + 3 * 50
     assert slides.pane.remarks.toPlainText() == "ben: folded"
@@ -139,6 +140,7 @@ def test_a_slide_shows_the_readers_drawings_and_what_was_adjudicated(qtbot, make
     click_cell(card(window, "ana against ben"), 1, 3)
     press(window, "Ctrl+O")
     slides = next_window(qtbot, SlideWindow)
+    qtbot.waitUntil(lambda: slides.pane.items is not None)
     assert slides.pane.remarks.toPlainText() == "Adjudicated: low. Cause: borderline. <b>Mild</b>"
     [layer] = slides.layers
     assert (layer.label, layer.shapes, layer.isVisible()) == ("ben", (arrow,), True)

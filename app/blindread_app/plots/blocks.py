@@ -50,7 +50,7 @@ class BlockPage(QScrollArea):
     def show_blocks(self, blocks: Iterable[Showable], *, from_top: bool = False) -> None:
         """In place of what was there. A widget that is given again is kept."""
         self._blocks, self._colours = list(blocks), colours()
-        # An earlier page that never got as far as the place and the mark hands them on.
+        # A page that was still being filled hands on the place and the mark that it was to get.
         if from_top or self.viewport().updatesEnabled():
             self._place = 0 if from_top else self.verticalScrollBar().value()
         if not self.busy:
@@ -65,6 +65,7 @@ class BlockPage(QScrollArea):
         for kept in self._blocks:
             if isinstance(kept, QWidget):
                 self._column.removeWidget(kept)
+                kept.hide()
         empty(self._column)
         self._column.addStretch(1)
         self._cards, self._waiting = [], deque(_flattened(self._blocks))

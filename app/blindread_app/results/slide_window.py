@@ -3,7 +3,7 @@
 from itertools import cycle
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -16,6 +16,7 @@ from blindread_app.viewer.tools.layer import COLOURS, ShapeLayer
 from blindread_app.widgets.key_sheet import show_keys
 from blindread_app.widgets.layout import GAP, STRETCH, column, holder, row
 from blindread_app.widgets.status import StatusLine
+from blindread_app.widgets.tasks import PAINT_FIRST_MS
 from blindread_app.widgets.text import button
 
 KEYS = (
@@ -67,7 +68,7 @@ class SlideWindow(QWidget):
         page.destroyed.connect(self.close)
         maximise(self)
         show(self)
-        self.pane.show_items(what, items, place)
+        QTimer.singleShot(PAINT_FIRST_MS, self, lambda: self.pane.show_items(what, items, place))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.viewer.handle_key(event)

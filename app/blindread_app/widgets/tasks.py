@@ -16,7 +16,7 @@ from blindread_app.widgets.text import label
 
 BLINK_MS = 250
 PAINT_FIRST_MS = 40
-"""Work that starts at once would share the interpreter with the painting, and double its time."""
+"""Long enough for what was just shown to be painted, before further work competes with that."""
 _NEWS_MS = 50
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -18,7 +18,7 @@ from blindread_app.widgets.layout import GAP, WIDE, column, give_usual_size, row
 from blindread_app.widgets.messages import confirm, tell
 from blindread_app.widgets.page_list import page_list
 from blindread_app.widgets.status import StatusLine
-from blindread_app.widgets.tasks import Worker
+from blindread_app.widgets.tasks import PAINT_FIRST_MS, Worker
 from blindread_app.widgets.text import button, label
 from blindread_app.wizard.create_step import CreateStep
 from blindread_app.wizard.items_step import ItemsStep
@@ -213,4 +213,4 @@ class NewStudyWindow(QWidget):
         if codes:
             CodesDialog(coordinator, codes).open()
         self.created.emit(path)
-        self.close()
+        QTimer.singleShot(PAINT_FIRST_MS, self, self.close)

@@ -65,8 +65,8 @@ def replay_audit(path: Path) -> SavedAudit:
 
 def _save(kind: str, audit: SavedAudit, path: Path, **inputs: Any) -> None:
     saved = {"audit": kind, "blindread": __version__, "result": audit.to_dict(), **inputs}
-    with written_whole(Path(path)) as partial:
-        partial.write_text(json.dumps(saved), "ascii")
+    with written_whole(Path(path)) as partial, partial.open("w", encoding="ascii") as file:
+        json.dump(saved, file)  # In pieces, so that other threads get their turns.
 
 
 def _again(saved: Mapping[str, Any]) -> SavedAudit:
