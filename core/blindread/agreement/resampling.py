@@ -22,7 +22,7 @@ MIN_PATIENTS = 5
 MAX_UNITS = 1000
 """More patients are dealt into this many groups, which adds no more noise than resampling does."""
 
-TOO_FEW_PATIENTS = Undefined(f"An interval needs at least {MIN_PATIENTS} patients.")
+TOO_FEW_PATIENTS = Undefined(f"A bootstrap interval needs at least {MIN_PATIENTS} patients.")
 NO_SPREAD = Undefined("Every resample gives the same value, so the data set no interval.")
 EVERY = slice(None)
 SMOOTHED = "smoothed patient bootstrap"

@@ -234,7 +234,7 @@ def test_measurements_that_never_vary_have_no_correlation():
 def test_two_patients_are_a_stated_reason_and_not_an_interval():
     result = results(rated(panel(), patients=np.arange(40) % 2))["upper_limit", AB]
     assert (result.basis.items, result.basis.patients) == (40, 2)
-    assert "5 patients" in result.estimate.interval.reason
+    assert "3 patients" in result.estimate.interval.reason
 
 
 def test_readers_with_nothing_in_common_are_listed_with_a_reason():

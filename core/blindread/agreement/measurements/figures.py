@@ -9,10 +9,13 @@ import numpy as np
 
 from blindread.agreement.measurements.patients import Patients, estimate
 from blindread.agreement.ratings import Floats
-from blindread.agreement.resampling import MIN_PATIENTS, PERCENTILE, TOO_FEW_PATIENTS
+from blindread.agreement.resampling import PERCENTILE
 from blindread.agreement.results import Basis, Estimate, Interval, Result, Undefined
 
 Bounds = tuple[Floats, Floats]
+MIN_PATIENTS_FOR_T = 3
+"""Fewer than a bootstrap needs, since t and F allow for a small sample themselves."""
+TOO_FEW_PATIENTS = Undefined(f"This interval needs at least {MIN_PATIENTS_FOR_T} patients.")
 ONE_ITEM = Undefined("This needs at least two items that were measured more than once.")
 
 
@@ -66,7 +69,7 @@ def results_of(
     """For each comparison, a result for each named figure."""
     results: list[list[Result]] = [[] for _ in comparisons]
     # Patients whose items were measured only once enter some sums, and show no agreement.
-    enough = min(patients.groups, comparisons[0].basis.patients) >= MIN_PATIENTS
+    enough = min(patients.groups, comparisons[0].basis.patients) >= MIN_PATIENTS_FOR_T
     for name, figure in figures:
         details = {key: column.ravel().tolist() for key, column in figure.details.items()}
         for row, found in enumerate(_estimates(figure, patients, enough)):

@@ -5,11 +5,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import betaincinv, ndtri
 
-from blindread.agreement.measurements.figures import Bounds, Figure, Recipe, intervals_of
+from blindread.agreement.measurements.figures import (
+    MIN_PATIENTS_FOR_T,
+    Bounds,
+    Figure,
+    Recipe,
+    intervals_of,
+)
 from blindread.agreement.measurements.patients import Patients, estimate, group_of, run_starts
 from blindread.agreement.options import Options
 from blindread.agreement.ratings import Codes, Floats, Mask
-from blindread.agreement.resampling import MIN_PATIENTS
 from blindread.agreement.results import Estimate
 
 OUTSIDE = 0.025
@@ -29,7 +34,7 @@ def share_of_items(hits: Mask, patient: Codes, options: Options) -> Estimate:
     order = np.argsort(group_of(patient), kind="stable")
     patients = Patients(run_starts(group_of(patient[order]))[None], len(hits), options)
     figure = _share(hits[None, order].astype(float), patients, len(hits))
-    [interval] = intervals_of(figure, patients, patients.groups >= MIN_PATIENTS)
+    [interval] = intervals_of(figure, patients, patients.groups >= MIN_PATIENTS_FOR_T)
     return Estimate(float(hits.mean()), interval)
 
 

@@ -27,6 +27,8 @@ from blindread.agreement.ratings import Floats
 
 SMALLEST_SIZE = 0.02
 """As a share of the mean. It gives a measurement of zero a logarithm."""
+WIDE_LOG_VARIANCE = 0.25
+"""Sizes whose logarithms vary less than this can hide correspondingly less."""
 MOST_KURTOSIS = 60
 MOST_REACH = 3
 """How many times higher than it would otherwise be the model may put a bound."""
@@ -80,9 +82,9 @@ class Tails:
         """From 0 to 1: how far to go by log-normal sizes with errors in proportion to them."""
         if not self.patients.smallness:
             return 0
-        # Few sizes say little about their shape, so it is the errors that have to convince.
-        chance = expit(self._for_log_normal_sizes + 2) * expit(self._for_proportional_errors - 2.5)
-        return np.minimum(2 * chance, 1) * self.patients.smallness
+        chance = expit(self._for_log_normal_sizes) * expit(self._for_proportional_errors - 1.25)
+        spread = np.minimum(self._log_variance / WIDE_LOG_VARIANCE, 1)
+        return np.minimum(2 * chance, 1) * spread * self.patients.smallness
 
     def size_kurtosis(self) -> Floats | float:
         """Beyond the sample's, as far as errors that grow with size do not cancel it in an ICC."""
