@@ -13,6 +13,7 @@ from blindread_app.viewer.coverage import Coverage
 from blindread_app.viewer.light import Light
 
 NOT_YET_READ = QColor(226, 226, 226)
+SMALL_BYTES, OFF_THE_HEAP_BYTES = 4 << 20, 33 << 20
 
 
 class Sheet:
@@ -30,7 +31,7 @@ class Sheet:
         size = width * height * 4
         # Fresh memory costs more to touch than the tiles cost to copy, so it is handed on.
         if memory is None or memory.size < size:
-            memory = np.empty(size * 3 // 2, np.uint8)
+            memory = _room_for(size)
         self.memory = memory
         self._pixels = self.memory[:size].reshape(height, width, 4)
         self.image = QImage(self._pixels.data, width, height, width * 4, QImage.Format.Format_RGB32)
@@ -83,3 +84,13 @@ class Sheet:
 
     def _keys(self) -> list[TileKey]:
         return [TileKey(self.level, *place) for place in self._grid.tiles_over(self.area)]
+
+
+def _room_for(size: int) -> Pixels:
+    """With room to grow, which costs nothing until it is touched.
+
+    glibc keeps blocks of up to 32 MB on its heap, where those of ever-changing size left gaps that
+    added up over a long sitting. A larger one goes back to the system as soon as it is freed.
+    """
+    least = OFF_THE_HEAP_BYTES if size > SMALL_BYTES else 0
+    return np.empty(max(size * 3 // 2, least), np.uint8)
