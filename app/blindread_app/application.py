@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -14,6 +15,9 @@ from blindread_app.crash import logged
 from blindread_app.interpreter import keep_pauses_short
 from blindread_app.theme import apply_theme
 from blindread_app.widgets.messages import tell
+
+Entrance = Callable[[], QWidget]
+"""Makes a window. Getting one does the slow work on the file, and any thread may do that."""
 
 # A window without a parent would otherwise go when its last Python name does.
 _open_windows: set[QWidget] = set()

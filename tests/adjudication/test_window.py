@@ -44,7 +44,7 @@ def disputed(make_study):
 def test_one_adjudicator_decides_defers_and_revises_by_keyboard(disputed, qtbot):
     path = disputed()
     before = blindread.agree(path).to_json()
-    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
     shown = every_text(window)
     assert all(words in shown for words in (":  low", ":  high", "confidence 2", "confidence 5"))
     assert "item 0" not in shown
@@ -81,14 +81,14 @@ def test_a_decision_that_was_begun_waits_for_its_adjudicator_until_it_is_saved(d
         with AdjudicationSession.open(path, name) as session:
             return session.hear(session.cases[0]).draft
 
-    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
     press(window, *"243", *"Half a")
     qtbot.waitUntil(lambda: draft_of("judge").rationale == "Half a")
     assert draft_of("another").rationale == ""
     press(window, *" tho", "PgDown", "PgUp")
     press(ready(qtbot, window), *"ught", "Ctrl+Q")
 
-    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
     press(window, "Return")
     assert [made.decision for made in decisions(path)] == [
         Decision(Value("low"), Cause.BORDERLINE, "Half a thought", Consequence.MAJOR)
@@ -98,7 +98,7 @@ def test_a_decision_that_was_begun_waits_for_its_adjudicator_until_it_is_saved(d
 
 def test_the_window_s_keys_work_while_the_rationale_is_being_typed(disputed, qtbot):
     path = disputed(show_names=True)
-    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
     press(window, *"243", *"Why", "Alt+B")
     rationale = window.decision.rationale
     # Option+A on a Mac's Polish keyboard.
@@ -110,7 +110,7 @@ def test_the_window_s_keys_work_while_the_rationale_is_being_typed(disputed, qtb
 
 def test_erasing_a_patient_erases_a_rationale_that_was_never_saved(disputed, qtbot):
     path = disputed()
-    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
     press(window, "F2", *"Jane Roe", "Ctrl+Q")
     assert b"Jane Roe" in path.read_bytes()
     for patient in "patient 0", "patient 1":
@@ -120,7 +120,7 @@ def test_erasing_a_patient_erases_a_rationale_that_was_never_saved(disputed, qtb
 
 def test_a_third_reader_answers_blind_before_any_reading_is_shown(disputed, qtbot):
     path = disputed(mode="tie-break")
-    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "cho")))
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "cho")()))
     assert window.hearing.opinions == ()
     assert "categories" not in every_text(window)
     press(window, "3", "Return")
@@ -135,7 +135,7 @@ def test_a_third_reader_answers_blind_before_any_reading_is_shown(disputed, qtbo
 
 def test_a_panel_records_attendance_and_dissent(disputed, qtbot):
     path = disputed(mode="panel")
-    door = opened(qtbot, adjudication_entrance(path, "chair"))
+    door = opened(qtbot, adjudication_entrance(path, "chair")())
     door.fields["Also present"].setPlainText("ANA\n\nguest")
     click(door, "Start")
     window = ready(qtbot, next_window(qtbot, AdjudicationWindow))
@@ -151,7 +151,7 @@ def test_an_item_s_findings_are_decided_in_turn(make_study, qtbot):
     path = make_study(items=1, findings=[GRADE, SIZE])
     read_all(path, "ana", [("low", 10)])
     read_all(path, "ben", [(None, 30)])
-    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
     assert ":  not assessable" in every_text(window)
     press(window, *"25", *"Clear at 20x", "Return", *"21.5", "Tab", "3", *"At the fold", "Return")
     assert [made.decision.outcome for made in decisions(path)] == [Value("low"), Value(21.5)]
@@ -176,7 +176,7 @@ def test_marks_enter_the_queue_by_their_overlap_and_show_as_layers(make_study, q
         queued = [(session.item_label(case), case.trigger) for case in session.cases]
     assert queued == [("item 0", Trigger.OVERLAP)] * 2  # Dice 0.6 and F1 0.5, against 0.8 and 1.
 
-    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")))
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
     assert [layer.label for layer in window.layers.drawn] == ["ana", "ben"]
     press(window, "Ctrl+H")
     qtbot.waitUntil(lambda: len(window.layers.drawn) == 3)

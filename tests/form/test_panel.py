@@ -156,3 +156,10 @@ def test_a_minus_sign_that_only_zoomed_is_pointed_out_while_the_number_is_typed(
     reader = reading({"name": "size", "scale": "continuous"})
     reader.press("-", "5")
     assert reader.window.status.text().startswith("No minus sign here")
+
+
+def test_a_long_form_shows_all_its_findings_and_takes_their_keys(qtbot, reading):
+    reader = reading(*(GRADE | {"name": f"grade_{number}"} for number in range(14)))
+    qtbot.waitUntil(lambda: "Grade 13" in in_view(reader.window.panel))
+    reader.press(*"3" * 14)
+    assert list(reader.save().values()) == [Value("high")] * 14

@@ -24,7 +24,7 @@ from tests.windows import every_text, opened, press, repeat
 @pytest.fixture
 def read(qtbot):
     def start(path, reader="ana"):
-        window = opened(qtbot, reading_entrance(path, reader))
+        window = opened(qtbot, reading_entrance(path, reader)())
         seen(qtbot, window)
         return window
 
@@ -90,7 +90,7 @@ def test_a_slide_that_fails_is_reported_and_the_reader_goes_on(make_study, slide
     lost = shutil.copy(slide, tmp_path / "lost.svs")
     path = make_study(items=[*regions(slide, 1), Item("lost", "p", (ItemImage(lost),))])
     lost.unlink()
-    window = opened(qtbot, reading_entrance(path, "ana"))
+    window = opened(qtbot, reading_entrance(path, "ana")())
     seen(qtbot, window)
     press(window, "2", "Return")
     qtbot.waitUntil(lambda: "1 item could not be shown" in every_text(window))

@@ -140,3 +140,10 @@ def test_a_refused_request_for_answers_is_no_look(study, tmp_path):
     refused(lambda: blindread.agree(study), "is damaged")
     refused(lambda: blindread.export_readings(study, tmp_path / "a.csv"), "is damaged")
     refused(lambda: blindread.export_report(study, tmp_path / "a.html"), "is damaged")
+
+
+@pytest.mark.parametrize("count", [0, 1, 10_000, 20_001])
+def test_rows_hashed_in_pieces_have_the_digest_of_their_json(count):
+    rows = [(number, "é") for number in range(count)]
+    text = json.dumps(rows, separators=(",", ":"), ensure_ascii=False)
+    assert events.digest_of_rows(rows) == hashlib.sha256(text.encode()).hexdigest()

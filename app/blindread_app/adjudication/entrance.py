@@ -1,15 +1,16 @@
 """From a file to its adjudication window, asking who is there if that is not known."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from blindread.store.file import FileKind
 from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.people import doorway
+from blindread.workflow.people import Doorway, doorway
 from blindread_app.adjudication.window import AdjudicationWindow
-from blindread_app.application import show
+from blindread_app.application import Entrance, show
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field
 
 READERS_BEWARE = (
@@ -18,15 +19,19 @@ READERS_BEWARE = (
 )
 
 
-def adjudication_entrance(path: Path, name: str = "", others: Sequence[str] = ()) -> QWidget:
+def adjudication_entrance(path: Path, name: str = "", others: Sequence[str] = ()) -> Entrance:
     door = doorway(path)
     if door.kind is FileKind.ADJUDICATORS_PACK and not others:
         name = name or door.everyone[0]
         others = [other for other in door.everyone if other.casefold() != name.casefold()]
         if not others:
-            return AdjudicationWindow(AdjudicationSession.open(path, name))
+            return partial(AdjudicationWindow, AdjudicationSession.open(path, name))
     if name and not door.asks_for_codes and (others or not door.by_panel):
-        return AdjudicationWindow(AdjudicationSession.open(path, name, others))
+        return partial(AdjudicationWindow, AdjudicationSession.open(path, name, others))
+    return partial(_ask_who, path, door, name, others)
+
+
+def _ask_who(path: Path, door: Doorway, name: str, others: Sequence[str]) -> QWidget:
     fields: dict[str, Field] = {"Name": name_field(door.everyone, name, editable=True)}
     if door.asks_for_codes:
         fields["Code"] = secret_field()

@@ -1,18 +1,18 @@
 """How far each reader has come, and the way to each next step. It shows no answer."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from blindread.workflow.overview import PROBLEM_COLUMNS, READER_COLUMNS, Overview, overview
-from blindread_app.application import show
+from blindread_app.application import Entrance, show
 from blindread_app.coordinator.exports import save_readings, save_report
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
-from blindread_app.widgets.tasks import Worker, import_then
+from blindread_app.widgets.tasks import Worker, run_with_progress
 from blindread_app.widgets.text import button, counted, label, restyle, without_mnemonics
 
 SYNTHETIC = (
@@ -125,12 +125,13 @@ class ProgressPage(QWidget):
         self._hand_over("blindread_app.adjudication.entrance:adjudication_entrance")
 
     def _hand_over(self, entrance: str, *who: str | None) -> None:
-        def enter(make: Callable[..., QWidget]) -> None:
+        def enter(make: Entrance) -> None:
             self._study.lock()
             with self._status.catching():
-                show(make(self._study.path, *who))
+                show(make())
 
-        import_then(self, entrance, enter)
+        path = self._study.path
+        run_with_progress(self, "Opening", lambda _: resolve_name(entrance)(path, *who), enter)
 
 
 def _step(heading: str, words: str, *buttons: QPushButton) -> QFrame:

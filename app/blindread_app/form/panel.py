@@ -27,6 +27,8 @@ KEYS = (
     ("Backspace", "Take back the last answer"),
     ("?", "Enlarge the examples"),
 )
+CARDS_AT_ONCE = 4
+"""The rest of a long form follows in later turns of the event loop."""
 TOO_EARLY = "Those keys came before the image, and did not count. Please answer again."
 
 
@@ -69,6 +71,8 @@ class FormPanel(QWidget):
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.verticalScrollBar().rangeChanged.connect(self._reveal_current)
         self.setLayout(column(self._scroll))
+        self._more_cards = QTimer(self, singleShot=True, interval=1)
+        self._more_cards.timeout.connect(self.refresh)
 
     def show_form(self, form: Form) -> None:
         """It must have the findings that the panel was made for."""
@@ -136,9 +140,12 @@ class FormPanel(QWidget):
     def refresh(self) -> None:
         course, refusal = self.form.course, self.form.last_not_assessable
         reached = {finding.name for finding in course.reached}
-        for finding in course.reached:
-            if self._places[finding.name].count() == 0:
+        unmade = [f for f in course.reached if self._places[f.name].count() == 0]
+        for place, finding in enumerate(unmade):
+            if place < CARDS_AT_ONCE or finding == self.form.current:
                 self._places[finding.name].addWidget(self._new_card(finding))
+        if len(unmade) > CARDS_AT_ONCE:
+            self._more_cards.start()
         for name, card in self.cards.items():
             card.setVisible(name in reached)
             drawable = bool(self.tools and self.tools.can_draw(card.finding))
@@ -168,7 +175,9 @@ class FormPanel(QWidget):
             bar, room = self._scroll.verticalScrollBar(), self._scroll.height()
             lowest = max(bar.value(), card.geometry().bottom() + GAP - room)
             bar.setValue(min(lowest, card.y()))
-        elif derived := [finding for finding in self.form.course.reached if finding.derived]:
+        elif derived := [
+            finding for finding in self.form.course.reached if finding.name in self.derived
+        ]:
             # So that the reader sees what follows from the answers before saving.
             self._scroll.ensureWidgetVisible(self.derived[derived[-1].name], 0, GAP)
 

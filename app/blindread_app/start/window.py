@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from blindread import __version__
 from blindread.progress import Progress
-from blindread_app.application import show
-from blindread_app.start.opening import prepare_window_for, window_for
+from blindread_app.application import Entrance, show
+from blindread_app.start.opening import entrance_for
 from blindread_app.widgets.file_dialogs import STUDIES, TABLES, ask_to_open, demo_folder
 from blindread_app.widgets.layout import GAP, PAGE, WIDE, column
 from blindread_app.widgets.status import StatusLine
@@ -64,12 +64,12 @@ class StartWindow(QWidget):
         self.setLayout(column(heading, grid, self._status, gap=PAGE, margin=PAGE))
 
     def open_file(self, path: Path) -> None:
-        def show_it(_: None) -> None:
+        def enter(entrance: Entrance) -> None:
             with self._status.catching():
-                show(window_for(path))
+                show(entrance())
                 self.close()
 
-        run_with_progress(self, "Opening", lambda _: prepare_window_for(path), show_it)
+        run_with_progress(self, "Opening", lambda _: entrance_for(path), enter)
 
     def _open(self, name: str, then: Callable[[Any], object] = lambda _: None) -> None:
         def show_it(kind: Callable[[], QWidget]) -> None:

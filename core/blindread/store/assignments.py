@@ -60,7 +60,7 @@ def add(study: StudyFile, assignments: Sequence[Assignment], *, done: bool = Fal
             for n, (reader, item, arm, round_, period) in enumerate(assignments)
         ]
         study.insert("assignment", sorted(rows))
-        body = {"first": first, "count": len(rows), "digest": events.digest(rows)}
+        body = {"first": first, "count": len(rows), "digest": events.digest_of_rows(rows)}
         events.append(study, Act(Kind.ASSIGNED, body))
     return ids
 
@@ -68,7 +68,7 @@ def add(study: StudyFile, assignments: Sequence[Assignment], *, done: bool = Fal
 def digest(study: StudyFile, first: int, count: int) -> str:
     """Of those that were added together, to compare with the one in their event."""
     batch = "SELECT * FROM assignment WHERE position BETWEEN ? AND ? ORDER BY position"
-    return events.digest(study.rows(batch, first, first + count - 1))
+    return events.digest_of_rows(study.rows(batch, first, first + count - 1))
 
 
 def work_of(study: StudyFile, reader: int) -> list[Work]:

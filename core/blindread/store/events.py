@@ -16,6 +16,7 @@ from blindread.store.file import Parameter, StudyFile
 COLUMNS = "previous, chain, sequence, kind, at, person, assignment, item, body"
 ERASED = "[erased]"
 ASIDE = "aside "
+_ROWS_AT_ONCE = 10_000
 _COMPACT = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
 
 
@@ -94,6 +95,16 @@ def canonical(value: object) -> bytes:
 
 def digest(value: object) -> str:
     return hashlib.sha256(canonical(value)).hexdigest()
+
+
+def digest_of_rows(rows: Sequence[object]) -> str:
+    """The same as `digest`, in pieces: one long call would stop every other thread."""
+    hashed = hashlib.sha256(b"[")
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        piece = canonical(rows[start : start + _ROWS_AT_ONCE])[1:-1]
+        hashed.update(b"," + piece if start else piece)
+    hashed.update(b"]")
+    return hashed.hexdigest()
 
 
 def append(study: StudyFile, *acts: Act, aside: bool = False) -> None:

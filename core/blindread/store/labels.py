@@ -44,7 +44,7 @@ def put(study: StudyFile, kind: LabelKind, source: str, labels: Iterable[Label])
 def digest(study: StudyFile, kind: str, source: str) -> str:
     """Of all that source's labels, to compare with the one in its latest event."""
     everything = "SELECT * FROM label WHERE kind = ? AND source = ? ORDER BY item, finding"
-    return events.digest(study.rows(everything, kind, source))
+    return events.digest_of_rows(study.rows(everything, kind, source))
 
 
 def sources(study: StudyFile, kind: LabelKind) -> list[str]:

@@ -23,7 +23,7 @@ def adjudicate(
     def window() -> "QWidget":
         from blindread_app.adjudication.entrance import adjudication_entrance
 
-        return adjudication_entrance(study, name, others or ())
+        return adjudication_entrance(study, name, others or ())()
 
     run_window(window)
 

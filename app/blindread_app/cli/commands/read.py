@@ -22,7 +22,7 @@ def read(
     def window() -> "QWidget":
         from blindread_app.reading.entrance import reading_entrance
 
-        return reading_entrance(study, reader)
+        return reading_entrance(study, reader)()
 
     run_window(window)
 

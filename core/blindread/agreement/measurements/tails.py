@@ -84,7 +84,7 @@ class Tails:
             return 0
         chance = expit(self._for_log_normal_sizes) * expit(self._for_proportional_errors - 1.25)
         spread = np.minimum(self._log_variance / WIDE_LOG_VARIANCE, 1)
-        return np.minimum(2 * chance, 1) * spread * self.patients.smallness
+        return np.asarray(np.minimum(2 * chance, 1) * spread * self.patients.smallness)
 
     def size_kurtosis(self) -> Floats | float:
         """Beyond the sample's, as far as errors that grow with size do not cancel it in an ICC."""
