@@ -174,6 +174,7 @@ class DecisionPanel(QWidget):
             self._panels[kind] = panel = FormPanel(form)
             panel.changed.connect(self._form_changed)
             panel.refused.connect(self.refused)
+            panel.refreshed.connect(self._fit_form)
             self._forms.addWidget(panel)
             self.panel_made.emit(panel)
         self._forms.setCurrentWidget(self._panels[kind])
