@@ -8,13 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from blindread.audit.models.bench import Bench
+from blindread.wording import counted
 from blindread.workflow.item_browser import ItemList
 from blindread_app.plots.pick import Pick
 from blindread_app.widgets.layout import STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import import_then
-from blindread_app.widgets.text import button, counted, label
+from blindread_app.widgets.text import button, label
 
 if TYPE_CHECKING:
     from blindread_app.audit.slide_window import ModelsOnSlide

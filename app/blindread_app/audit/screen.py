@@ -12,6 +12,7 @@ from blindread.report.audits.writing import Audit, audit_sections, write_audit
 from blindread.report.document import Section
 from blindread_app.plots.blocks import BlockPage, Showable
 from blindread_app.results.report_dialog import REPORTS, open_report
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.file_dialogs import ask_to_open, ask_to_save, demo_folder
 from blindread_app.widgets.layout import GAP, PAGE, STRETCH, WIDE, Part, column, row, scrolling
 from blindread_app.widgets.tasks import Worker, run_with_progress
@@ -144,7 +145,7 @@ class AuditScreen(QWidget):
         ask_to_save(self, "Export report", proposal, REPORTS, write)
 
 
-class Choice(QComboBox):
+class Choice(ComboBox):
     """It tells only of what the user chose, not of being filled."""
 
     def __init__(self, chosen: Callable[[], object], options: Sequence[str] = ()) -> None:

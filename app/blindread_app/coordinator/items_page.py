@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
 from blindread.store.item_list import ItemRow
 from blindread.study.typed_number import typed_number
+from blindread.wording import counted
 from blindread.workflow import changes, material
 from blindread.workflow.overview import protocol_of
 from blindread_app.coordinator.open_study import OpenStudy
@@ -16,7 +17,7 @@ from blindread_app.widgets.prompt import Field, Prompt, name_field
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import Worker, import_then, run_with_progress
-from blindread_app.widgets.text import button, counted, label
+from blindread_app.widgets.text import button, label
 
 EVERY_SLIDE = "all that have none"
 

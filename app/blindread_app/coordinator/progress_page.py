@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
+from blindread.wording import counted
 from blindread.workflow.overview import PROBLEM_COLUMNS, READER_COLUMNS, Overview, overview
 from blindread_app.application import Entrance, show
 from blindread_app.coordinator.exports import save_readings, save_report
@@ -13,7 +14,7 @@ from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, holder, ro
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import Worker, run_with_progress
-from blindread_app.widgets.text import button, counted, label, restyle, without_mnemonics
+from blindread_app.widgets.text import button, label, restyle, without_mnemonics
 
 SYNTHETIC = (
     "The slides of this study are synthetic, and its readers simulated but for one free seat."

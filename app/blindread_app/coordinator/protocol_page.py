@@ -6,6 +6,7 @@ from blindread.workflow.changes import amend
 from blindread.workflow.protocol_versions import Versions, versions
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.protocol_editor.editor import ProtocolEditor
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import PAGE, WIDE, column, row
 from blindread_app.widgets.prompt import Prompt
 from blindread_app.widgets.tasks import Worker
@@ -24,7 +25,7 @@ class ProtocolPage(QWidget):
         self._versions: Versions | None = None
         self.editor = ProtocolEditor(running=True)
         self.editor.setEnabled(False)
-        self.version = QComboBox()
+        self.version = ComboBox()
         self.version.setAccessibleName("Version")
         self.version.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon

@@ -3,22 +3,24 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from blindread.agreement.consensus.rules import Rule
 from blindread.progress import Progress
 from blindread.report.content.references import reference_blocks
 from blindread.report.document import Block
+from blindread.wording import counted
 from blindread.workflow import reference_export, references
 from blindread.workflow.references import References
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.importing.reference import ReferenceImport
 from blindread_app.plots.blocks import BlockPage
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.file_dialogs import CSV, ask_for_folder, ask_to_save
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.tasks import Worker, run_with_progress
-from blindread_app.widgets.text import button, counted, label
+from blindread_app.widgets.text import button, label
 
 INTRODUCTION = (
     "One label for each item, by a declared rule. Ties stay unresolved, and no reading is changed. "
@@ -32,7 +34,7 @@ class ReferencePage(QWidget):
         super().__init__()
         self._study, self._path = study, study.path
         self._found: References | None = None
-        self.rules = QComboBox()
+        self.rules = ComboBox()
         self.rules.setAccessibleName("Rule")
         self.rules.setMaximumWidth(320)
         self.threshold = QSpinBox(minimum=1, maximum=100, value=75, prefix="at least ", suffix="%")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from blindread.errors import InputError
 from blindread.progress import Progress
+from blindread.wording import counted
 from blindread.workflow import sites
 from blindread.workflow.collecting import Collected, Inbox, collect
 from blindread.workflow.handing_out import pack_for_adjudicator, pack_for_reader
@@ -22,7 +23,7 @@ from blindread_app.widgets.prompt import Prompt, name_field
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import Worker, run_with_progress
-from blindread_app.widgets.text import button, counted, label, lines_of
+from blindread_app.widgets.text import button, label, lines_of
 
 INTRODUCTION = (
     "A pack is one file with one person's work and its images, and nothing else. Send it any way "

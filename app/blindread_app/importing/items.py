@@ -9,9 +9,9 @@ from blindread.exchange.items_table import COLUMNS, read_items
 from blindread.exchange.mapping import LEFT_OUT, mapped
 from blindread.exchange.table import Table
 from blindread.study.items import Item
+from blindread.wording import counted
 from blindread.workflow.creation import add_items
 from blindread_app.importing.dialog import ImportDialog, ask_for_table, roles_by_name
-from blindread_app.widgets.text import counted
 
 NO_PATIENTS = (
     "The table names no patients. An item on one of the study's slides gets that slide's patient, "

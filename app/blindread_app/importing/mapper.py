@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from blindread.exchange.table import Table
+from blindread_app.widgets.combo import ComboBox
 
 ROWS_SHOWN = 50
 UNMAPPED = "further column"
@@ -22,7 +23,7 @@ class ColumnMapper(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setHorizontalHeaderLabels([column.name for column in columns])
         self.setVerticalHeaderLabels(["Is the", *map(str, table.rows[:shown])])
-        self.boxes = {column.name: QComboBox() for column in columns}
+        self.boxes = {column.name: ComboBox() for column in columns}
         for place, column in enumerate(columns):
             box = self.boxes[column.name]
             box.addItems([UNMAPPED, *roles])

@@ -5,18 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from blindread.exchange.mapping import LEFT_OUT, mapped
 from blindread.exchange.ratings_layout import ROLES
 from blindread.exchange.spelling import listed
 from blindread.exchange.table import Column, Table
 from blindread.store.labels import LabelKind
+from blindread.wording import counted
 from blindread.workflow.label_imports import BySource, read_labels, store_labels
 from blindread.workflow.overview import protocol_of
 from blindread_app.importing.dialog import ImportDialog, ask_for_table, roles_by_name
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import column, holder
-from blindread_app.widgets.text import counted, label
+from blindread_app.widgets.text import label
 
 COLUMNS = ("item", "finding", "value", "file", "class", "mask_value", "stain")
 NOTES = (
@@ -30,7 +32,7 @@ class ReferenceImport(ImportDialog):
         self, parent: QWidget, table: Table, study: Path, then: Callable[[str], object]
     ) -> None:
         guessed = roles_by_name(table, {role: ROLES.get(role, ()) for role in COLUMNS})
-        name, finding = QLineEdit(placeholderText=Path(table.source).stem), QComboBox()
+        name, finding = QLineEdit(placeholderText=Path(table.source).stem), ComboBox()
         finding.addItems([each.name for each in protocol_of(study).recorded])
         beside = column()
         for title, field in (

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from blindread.study.findings import Finding
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import column, row
 from blindread_app.widgets.text import label, lines_of
 
@@ -20,7 +21,7 @@ class Scales(QWidget):
         super().__init__()
         self.declared: dict[str, dict[str, Any]] = {}
         """By finding, as protocol.toml would have it."""
-        self.finding, self.scale = QComboBox(), QComboBox()
+        self.finding, self.scale = ComboBox(), ComboBox()
         self.scale.addItems(SCALES)
         self.categories = QPlainTextEdit(placeholderText="One to a line, lowest first")
         self.categories.setTabChangesFocus(True)

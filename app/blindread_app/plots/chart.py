@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QToolTip, QWidget
 
 from blindread.agreement.ratings import Codes
 from blindread.report.tables import Format, ItemLookup
+from blindread.wording import counted
 from blindread_app.theme import colours
-from blindread_app.widgets.text import as_html, counted
+from blindread_app.widgets.text import as_html
 
 Mark = tuple[int, int]
 """A row and a column."""

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from blindread.errors import InputError
 from blindread.exchange.protocol_draft import Keys, Label
 from blindread.study.typed_number import typed_number
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import TIGHT, WIDE
 from blindread_app.widgets.text import lines_of, without_mnemonics
 
@@ -45,12 +46,11 @@ class Slot:
         self.changed()
 
 
-class Combo(QComboBox):
+class Combo(ComboBox):
     def __init__(self, options: Mapping[Any, str]) -> None:
         super().__init__()
         self.values = list(options)
         self.addItems(list(options.values()))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
 
     def follow_labels(self) -> None:
@@ -58,10 +58,6 @@ class Combo(QComboBox):
         for place, value in enumerate(self.values):
             if isinstance(value, Label):
                 self.setItemText(place, str(value))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling down a page must not change what passes under the pointer."""
-        event.ignore()
 
 
 class Percent(QDoubleSpinBox):

@@ -7,7 +7,6 @@ from PySide6.QtCore import QAbstractListModel, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QDoubleSpinBox,
     QLayout,
     QListView,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import GAP, column, holder
 from blindread_app.widgets.table import ROOT, Index, Role
 from blindread_app.widgets.text import as_html, without_mnemonics
@@ -22,13 +22,12 @@ from blindread_app.widgets.text import as_html, without_mnemonics
 _ROWS_IN_VIEW = 7
 
 
-class DropDown(QComboBox):
+class DropDown(ComboBox):
     def __init__(self, name: str, chosen: Callable[[Any], object], letters: int = 12) -> None:
         super().__init__()
         self._keys: list[Any] = []
         self._letters = letters
         self.setAccessibleName(name)
-        self.setMaxVisibleItems(24)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumWidth(letters * self.fontMetrics().averageCharWidth())
         self.activated.connect(lambda place: chosen(self._keys[place]))
@@ -44,10 +43,6 @@ class DropDown(QComboBox):
             self.addItems(list(entries.values()))
             self.setMinimumContentsLength(min(max(map(len, entries.values()), default=0), 34))
         self.setCurrentIndex(self._keys.index(current) if current in entries else 0)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a panel must not change what passes under the pointer."""
-        event.ignore()
 
 
 class Spinner(QDoubleSpinBox):

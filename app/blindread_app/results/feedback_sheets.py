@@ -5,11 +5,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from blindread.progress import Progress
+from blindread.wording import counted
 from blindread.workflow.overview import before_looking
 from blindread_app.widgets.file_dialogs import ask_for_folder
 from blindread_app.widgets.messages import confirm, tell
 from blindread_app.widgets.tasks import run_with_progress
-from blindread_app.widgets.text import counted
 
 WARNING = (
     "Each sheet shows a reader where they stand against the others. This unblinds the readers "

@@ -6,8 +6,8 @@ from blindread.report.content.cautions import few_patients
 from blindread.report.content.overview import overview_figure, overview_table
 from blindread.report.content.sentences import NOT_CORRECTNESS, sentences
 from blindread.report.content.summary import SYNTHETIC
-from blindread.report.content.wording import counted
 from blindread.report.document import Bullets, Heading, Paragraph, Section
+from blindread.wording import counted
 from blindread_app.results.analyses import Loaded
 from blindread_app.results.sheet import Part, Request
 

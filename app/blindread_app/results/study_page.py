@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 from blindread.progress import Progress
 from blindread.store import assignments
 from blindread.store.file import StudyFile
+from blindread.wording import counted
 from blindread.workflow.sources import load_with_record
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.results.analyses import Loaded
@@ -13,7 +14,7 @@ from blindread_app.results.feedback_sheets import ask_for_feedback
 from blindread_app.results.loading_page import LoadingPage
 from blindread_app.widgets.layout import column
 from blindread_app.widgets.tasks import Worker
-from blindread_app.widgets.text import button, counted, label
+from blindread_app.widgets.text import button, label
 
 ADVICE = "Readers start from the Progress page. Refresh once they have read."
 

@@ -13,6 +13,7 @@ from blindread_app.plots import inks
 from blindread_app.simulator import layers
 from blindread_app.simulator.scores import Scores
 from blindread_app.simulator.stack_view import StackView
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.file_dialogs import STUDIES, ask_to_open
 from blindread_app.widgets.layout import (
     GAP,
@@ -78,7 +79,7 @@ class SimulatorScreen(QWidget):
         self.bias.toggled.connect(self._vote)
         self.heat.toggled.connect(self._show)
         self.errors.toggled.connect(self._show)
-        self.item = QComboBox()
+        self.item = ComboBox()
         self.item.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )

@@ -3,10 +3,11 @@
 from typing import Any, get_args
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from blindread.simulation.planning import request
 from blindread.simulation.planning.request import Expectations, Goal, ScaleName, typed_shares
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import WIDE, column
 from blindread_app.widgets.numbers import NumberBox, fields
 from blindread_app.widgets.text import label
@@ -28,7 +29,7 @@ class PlanForm(QWidget):
         super().__init__()
         self._pilot: Expectations | None = None
         start, goal, told = Expectations(), Goal(width=0.2), self._edited
-        self.scale, self.result, self.goal = QComboBox(), QComboBox(), QComboBox()
+        self.scale, self.result, self.goal = ComboBox(), ComboBox(), ComboBox()
         self.scale.addItems(SCALES)
         self.result.addItems([AGREEMENT, ARMS, LIMITS])
         self.goal.addItems([WIDTH, BOUND])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QApplication, QComboBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 
 from blindread.agreement.ratings import Ratings
 from blindread.errors import BlindreadError
@@ -16,6 +16,7 @@ from blindread.workflow.sources import load_ratings
 from blindread_app.coordinator.gate import load_answers
 from blindread_app.plots.blocks import BlockPage, Showable, block_widget
 from blindread_app.simulator.plan_form import PlanForm
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.file_dialogs import ask_to_open
 from blindread_app.widgets.layout import (
     GAP,
@@ -44,7 +45,7 @@ class PlannerScreen(QWidget):
         give_usual_size(self)
         self.plan: Plan | None = None
         self._pilot: Ratings | None = None
-        self.form, self.page, self.finding = PlanForm(), BlockPage(), QComboBox()
+        self.form, self.page, self.finding = PlanForm(), BlockPage(), ComboBox()
         self.finding.setAccessibleName("The pilot's finding")
         self.finding.hide()
         self.finding.textActivated.connect(self._take_finding)

@@ -52,7 +52,3 @@ def lines_of(text: str) -> list[str]:
 
 def clipped(text: str, letters: int) -> str:
     return text if len(text) <= letters else f"{text[:letters]}…"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -11,6 +11,7 @@ from blindread.exchange.items_table import COLUMNS
 from blindread.exchange.table import Table
 from blindread.progress import Progress
 from blindread.study.items import Item
+from blindread.wording import counted
 from blindread.workflow.drafting import listed
 from blindread.workflow.drafting.draft import StudyDraft, Unit
 from blindread.workflow.drafting.survey import Slide, Unusable
@@ -18,7 +19,7 @@ from blindread_app.importing.dialog import ask_for_table
 from blindread_app.widgets.layout import STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import run_with_progress
-from blindread_app.widgets.text import button, counted
+from blindread_app.widgets.text import button
 from blindread_app.wizard.look import LIST_WIDTH, SlideLook
 from blindread_app.wizard.regions_pane import RegionsPane
 from blindread_app.wizard.step import Step

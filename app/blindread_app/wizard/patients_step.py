@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QRadioButton
 
 from blindread.errors import InputError
 from blindread.exchange.table import Table
+from blindread.wording import counted
 from blindread.workflow.drafting import patients
 from blindread.workflow.drafting.draft import StudyDraft, Unit
 from blindread.workflow.drafting.patients import Details
 from blindread_app.importing.dialog import ask_for_table
 from blindread_app.widgets.layout import GAP, WIDE, column
 from blindread_app.widgets.table import RowTable
-from blindread_app.widgets.text import button, counted, label
+from blindread_app.widgets.text import button, label
 from blindread_app.wizard.step import Step
 from blindread_app.wizard.table_preview import DraftImport
 

@@ -1,15 +1,17 @@
 """Reading all items, or a stratified sample of them."""
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QFormLayout, QRadioButton
+from PySide6.QtWidgets import QFormLayout, QRadioButton
 
 from blindread.progress import Progress
 from blindread.study.items import Item
 from blindread.study.strata import PATIENT, ItemSample, Stratum
+from blindread.wording import counted
 from blindread.workflow.drafting.draft import StudyDraft, further_columns
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.table import RowTable
-from blindread_app.widgets.text import counted, label
+from blindread_app.widgets.text import label
 from blindread_app.wizard.step import Step, number_box, seed_box
 
 ENRICHED = (
@@ -28,7 +30,7 @@ class SampleStep(Step):
         self.every, self.some = QRadioButton("All of them"), QRadioButton("A random sample")
         self.every.setChecked(True)
         self.count = number_box("Items", 1, 10**7, planned_items or USUAL_COUNT)
-        self.by, self.shares, self.seed = QComboBox(), QComboBox(), seed_box()
+        self.by, self.shares, self.seed = ComboBox(), ComboBox(), seed_box()
         self.shares.addItems(["In proportion to its size", "In equal numbers"])
         self.rows = RowTable("Stratum", "Items", "Drawn")
         form = QFormLayout(horizontalSpacing=WIDE, verticalSpacing=GAP)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
 from blindread.slides.sampling import MOST_PER_SLIDE, RegionSampling
+from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import GAP, PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.text import button, label
 from blindread_app.wizard.step import number_box, seed_box
@@ -23,7 +24,7 @@ class SamplingDialog(QDialog):
         self.setWindowTitle("Blindread")
         self.setMinimumWidth(460)
         usual = RegionSampling()
-        self.method, self.unit = QComboBox(), QComboBox()
+        self.method, self.unit = ComboBox(), ComboBox()
         self.method.addItem("At random", "random")
         self.method.addItem("Evenly, on a grid", "grid")
         self.unit.addItems(["µm", "px"])

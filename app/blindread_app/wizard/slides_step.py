@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget, QVBoxLayout
 
 from blindread.errors import InputError
 from blindread.study.geometry import Calibration
+from blindread.wording import counted
 from blindread.workflow.drafting.draft import StudyDraft
 from blindread.workflow.drafting.slide_set import typed_pixel_size
 from blindread.workflow.drafting.survey import Slide, Unusable, survey
@@ -17,7 +18,7 @@ from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, holder, ro
 from blindread_app.widgets.prompt import Prompt
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import run_with_progress
-from blindread_app.widgets.text import button, counted, label
+from blindread_app.widgets.text import button, label
 from blindread_app.wizard.gallery import Gallery
 from blindread_app.wizard.step import Step
 

@@ -160,7 +160,7 @@ class Analysis:
     @property
     def method(self) -> str:
         """A sentence on how the intervals were made."""
-        from blindread.agreement.wording import method_sentence
+        from blindread.agreement.sentences import method_sentence
 
         return method_sentence(self)
 
@@ -204,7 +204,7 @@ class Analysis:
         return as_frame(self, sections)
 
     def __repr__(self) -> str:
-        from blindread.agreement.wording import summary
+        from blindread.agreement.sentences import summary
 
         return summary(self)
 

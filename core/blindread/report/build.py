@@ -15,11 +15,11 @@ from blindread.report.content.names import Names
 from blindread.report.content.overview import overview_table
 from blindread.report.content.summary import summary_blocks
 from blindread.report.content.view import finding_views
-from blindread.report.content.wording import day
 from blindread.report.document import Block, Bullets, Document, Heading, Paragraph, Section
 from blindread.report.tables import Table
 from blindread.store.record import StudyRecord
 from blindread.study.protocol import Protocol
+from blindread.wording import day
 
 MOST_ILLUSTRATED = 10
 """With more findings and arms, only the primary finding has figures and an appendix."""

@@ -16,7 +16,6 @@ from blindread.report.content.lone_answers import LoneAnswer, lone_answers
 from blindread.report.content.sentences import NOT_CORRECTNESS
 from blindread.report.content.summary import SYNTHETIC
 from blindread.report.content.view import FindingView, finding_views
-from blindread.report.content.wording import counted, day
 from blindread.report.document import (
     Block,
     Bullets,
@@ -30,6 +29,7 @@ from blindread.report.document import (
 from blindread.report.plots import Figure, Forest, ForestRow
 from blindread.report.tables import SHARE, Cell, Table
 from blindread.store.record import StudyRecord
+from blindread.wording import counted, day
 
 Photographer = Callable[[str], bytes | None]
 """Gives an item, by name, as a JPEG; None where it has no image that can be shown."""

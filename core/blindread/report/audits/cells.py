@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from blindread.agreement.results import Undefined
 from blindread.audit.outcome import Gap, ordering
-from blindread.report.content.wording import quoted
 from blindread.report.tables import Cell, Format
+from blindread.wording import quoted
 
 SCORE = Format(3)
 DIFFERENCE = Format(4)

@@ -6,10 +6,10 @@ from blindread.audit.charter.audit import CharterAudit, Comparison
 from blindread.audit.charter.patch_study import Sighting
 from blindread.audit.outcome import Gap, Outcome
 from blindread.report.audits.cells import SCORE, leader, method, without_interval
-from blindread.report.content.wording import capitalised, counted, quoted
 from blindread.report.document import Block, Bullets, Heading, Paragraph, Section
 from blindread.report.plots import Figure, Forest, ForestRow, Line, Scatter
 from blindread.report.tables import SHARE, Cell, Table, row
+from blindread.wording import capitalised, counted, quoted
 
 REFERENCES = {"original": "the full bag", "conditioned": "the candidate pool"}
 

@@ -6,10 +6,10 @@ from blindread.audit.models.audit import Contest, ModelAudit, Score, Standing
 from blindread.audit.outcome import Outcome, ordering
 from blindread.report.audits.cells import without_interval
 from blindread.report.content.names import Names
-from blindread.report.content.wording import capitalised, counted, listed, quoted
 from blindread.report.document import Block, Bullets, Heading, Paragraph, Section
 from blindread.report.plots import Figure, Forest, ForestRow
 from blindread.report.tables import COEFFICIENT, SHARE, Cell, Format, Table, row
+from blindread.wording import capitalised, counted, listed, quoted
 
 Called = Callable[[Score | Standing], str]
 _SHARES = {"raw agreement", "sensitivity", "specificity", "precision"}

@@ -9,10 +9,10 @@ from blindread.audit.reliability.axes import Status
 from blindread.audit.reliability.composition import RANDOM_PARTITIONS
 from blindread.audit.reliability.sampling import Contrast
 from blindread.report.audits.cells import DIFFERENCE, SCORE, figure, method
-from blindread.report.content.wording import counted, listed, quoted
 from blindread.report.document import Block, Bullets, Heading, Paragraph, Section
 from blindread.report.plots import Curve, Curves, Figure, Forest, ForestRow, Line, Scatter
 from blindread.report.tables import COUNT, P_VALUE, SHARE, WHOLE_PERCENT, Cell, Format, Table, row
+from blindread.wording import counted, listed, quoted
 
 SIZE = Format(1)
 _LEVELS = {"seed": "Seed", "partition": "Partition", "preprocessing": "Variant"}

@@ -9,7 +9,6 @@ import numpy as np
 
 from blindread.agreement.ratings import Codes, Ratings
 from blindread.report.content.names import Names
-from blindread.report.content.wording import capitalised, counted
 from blindread.report.document import Block, Paragraph
 from blindread.report.plots import Bars, Figure
 from blindread.report.tables import COUNT, SHARE, Cell, Table, row
@@ -17,6 +16,7 @@ from blindread.store.adjudications import Adjudication
 from blindread.store.record import StudyRecord
 from blindread.study.answers import NotAssessable, Skipped, Value
 from blindread.study.decisions import Cause, Consequence, Unresolved, in_words
+from blindread.wording import capitalised, counted
 
 MOST_LISTED = 40
 _Count = Callable[[Sequence[Adjudication]], Cell]

@@ -10,11 +10,11 @@ from blindread.report.content.concordance import Groups, compared
 from blindread.report.content.design import design_table
 from blindread.report.content.estimates import estimate_heading
 from blindread.report.content.view import FindingView
-from blindread.report.content.wording import counted, listed
 from blindread.report.document import Block, Bullets, Section
 from blindread.report.plots import Figure
 from blindread.report.tables import Cell, Table, row
 from blindread.study.aims import Aims
+from blindread.wording import counted, listed
 
 _DIFFERENCES = {
     "concordance_difference": "Agreement within readers",

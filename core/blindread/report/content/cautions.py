@@ -7,8 +7,8 @@ from blindread.agreement.outcome import PairTable
 from blindread.agreement.results import Undefined
 from blindread.report.content.maps import FEWEST_SHARED_ITEMS
 from blindread.report.content.view import FindingView, Two, value_of
-from blindread.report.content.wording import counted, quoted
 from blindread.report.tables import SHARE
+from blindread.wording import counted, quoted
 
 _CHANCE = 0.05
 """A pattern that is picked from many tests must be rarer than this, divided among them."""

@@ -3,8 +3,8 @@
 from blindread.report.content import methods
 from blindread.report.content.facts import Facts
 from blindread.report.content.procedure import on_glass, procedure
-from blindread.report.content.wording import counted, listed
 from blindread.report.tables import Cell, Table, row
+from blindread.wording import counted, listed
 
 
 def grras_table(facts: Facts) -> Table:

@@ -12,9 +12,9 @@ from blindread.agreement.results import Estimate, Interval, Result
 from blindread.report.content.counts import square_table
 from blindread.report.content.measurements import limits_figure
 from blindread.report.content.view import FindingView
-from blindread.report.content.wording import listed, quoted
 from blindread.report.plots import Figure
 from blindread.report.tables import SHARE, Cell, Table, row
+from blindread.wording import listed, quoted
 
 Groups = Sequence[Sequence[str]]
 """Categories that lead to the same management."""

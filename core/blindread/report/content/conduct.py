@@ -7,12 +7,12 @@ import numpy as np
 
 from blindread.report.content.facts import Facts
 from blindread.report.content.names import Names
-from blindread.report.content.wording import capitalised, counted, day
 from blindread.report.document import Block, Paragraph
 from blindread.report.tables import Table, row
 from blindread.store.record import StudyRecord
 from blindread.study.findings import CategoricalFinding, Finding
 from blindread.study.protocol import Protocol
+from blindread.wording import capitalised, counted, day
 
 
 def conduct_blocks(record: StudyRecord, names: Names) -> Iterator[Block]:

@@ -12,9 +12,9 @@ from blindread.agreement.outcome import SECTION_TITLES, Section
 from blindread.agreement.results import Result
 from blindread.report.content.estimates import label_of
 from blindread.report.content.view import FindingView, value_of
-from blindread.report.content.wording import joined
 from blindread.report.plots import Curve, Curves, Figure, Forest, ForestRow
 from blindread.report.tables import Cell, ItemLookup, Table, row
+from blindread.wording import joined
 
 LABELLED_BY_READER = ("tendency", "leave_one_out")
 _FIRST_COLUMNS = {

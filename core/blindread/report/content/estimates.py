@@ -7,8 +7,8 @@ from blindread.agreement.ratings import State
 from blindread.agreement.registry import KAPPA_SUFFIXES, STATISTICS
 from blindread.agreement.results import Result
 from blindread.report.content.view import FindingView, Two, When, Who, names_patients
-from blindread.report.content.wording import counted
 from blindread.report.tables import SHARE, Cell, Table, row
+from blindread.wording import counted
 
 _PAIR_KEY = ("raw_agreement", "expected_agreement", *(f"cohen_kappa{w}" for w in KAPPA_SUFFIXES))
 _PANEL_KEY = ("raw_agreement", "expected_agreement", *(f"fleiss_kappa{w}" for w in KAPPA_SUFFIXES))

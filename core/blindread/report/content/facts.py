@@ -11,10 +11,10 @@ from blindread.agreement.pairing import count_distinct
 from blindread.agreement.ratings import Codes, Ratings
 from blindread.report.content.names import Names
 from blindread.report.content.view import FindingView, names_patients
-from blindread.report.content.wording import counted
 from blindread.store.record import StudyRecord
 from blindread.study.aims import Aims
 from blindread.study.protocol import Protocol
+from blindread.wording import counted
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,10 @@ import numpy as np
 
 from blindread.report.content.facts import Facts
 from blindread.report.content.view import names_patients
-from blindread.report.content.wording import counted
 from blindread.report.plots import Figure, Flow, FlowStep
 from blindread.report.tables import Table, row
 from blindread.store.record import StudyRecord
+from blindread.wording import counted
 
 
 def flow_figure(facts: Facts) -> Figure:

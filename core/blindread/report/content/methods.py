@@ -6,8 +6,8 @@ from operator import eq
 from blindread import __version__
 from blindread.report.content.facts import Facts
 from blindread.report.content.procedure import independence, procedure
-from blindread.report.content.wording import closed, counted, joined, listed, panel, quoted
 from blindread.report.document import Block, Bullets, Paragraph
+from blindread.wording import closed, counted, joined, listed, panel, quoted
 
 
 def methods_blocks(facts: Facts) -> list[Block]:

@@ -1,7 +1,7 @@
 """How the readings were made, as far as the record shows it."""
 
-from blindread.report.content.wording import counted, day, joined, listed, quoted
 from blindread.store.record import StudyRecord, Washout
+from blindread.wording import counted, day, joined, listed, quoted
 
 UNRECORDED = (
     "The ratings came from a table, which does not show whether readers were blinded or "

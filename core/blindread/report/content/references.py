@@ -9,9 +9,9 @@ from blindread.agreement.consensus import tables
 from blindread.agreement.consensus.reference import Reference, Status
 from blindread.agreement.consensus.rules import Rule
 from blindread.agreement.ratings import Ratings
-from blindread.report.content.wording import capitalised
 from blindread.report.document import Block, Paragraph
 from blindread.report.tables import SHARE, Cell, Table, row
+from blindread.wording import capitalised
 
 MOST_LISTED = 50
 MOST_MATRIX_ROWS = 120

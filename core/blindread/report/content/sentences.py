@@ -5,7 +5,7 @@ import numpy as np
 from blindread.agreement.results import Estimate, Interval, Result, Undefined
 from blindread.report.content.cautions import cautions
 from blindread.report.content.view import FindingView, value_of
-from blindread.report.content.wording import counted
+from blindread.wording import counted
 
 NOT_CORRECTNESS = (
     "Agreement shows how reproducible a judgment was under these conditions. "

@@ -14,8 +14,8 @@ from blindread.report.content.sentences import (
     verdict,
 )
 from blindread.report.content.view import FindingView
-from blindread.report.content.wording import counted, listed, panel
 from blindread.report.document import Block, Bullets, Paragraph
+from blindread.wording import counted, listed, panel
 
 Point = tuple[str, str]
 """A subject, and a sentence about it."""

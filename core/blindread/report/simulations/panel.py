@@ -3,11 +3,11 @@
 import numpy as np
 
 from blindread.agreement.ratings import Floats, Mask
-from blindread.report.content.wording import counted
 from blindread.report.document import Paragraph, Section
 from blindread.report.plots import Curve, Curves, Figure
 from blindread.report.tables import COEFFICIENT, PRECISE, SHARE, Cell, Table, row
 from blindread.simulation.votes import Votes, votes_needed
+from blindread.wording import counted
 
 
 def panel_cells(votes: Votes) -> dict[str, Cell]:
