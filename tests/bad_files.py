@@ -16,11 +16,11 @@ from blindread.study.answers import Value
 from blindread.study.decisions import Cause, Decision
 from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.changes import add_reader
-from blindread.workflow.overview import protocol_of
-from blindread.workflow.reading import ReadingSession
-from blindread.workflow.study_from_files import study_from_files
+from blindread.workflow.running.changes import add_reader
+from blindread.workflow.running.overview import protocol_of
+from blindread.workflow.setting_up.study_from_files import study_from_files
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread_resources.locations import STUDIES
 from tests import mutations as spoil
 from tests.made_slides import write_slide

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from blindread.study.alias import alias
 from blindread.study.items import Item
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.made_studies import answer
 
 METHOD = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"

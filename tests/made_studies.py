@@ -6,9 +6,9 @@ from blindread.study.answers import NotAssessable, Value
 from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
 from blindread.study.protocol import Protocol
-from blindread.workflow.creation import create_study
 from blindread.workflow.people import find_reader
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.sittings.reading import ReadingSession
 
 GRADE = {"name": "grade", "scale": "ordinal", "categories": ["none", "low", "high"]}
 SIZE = {"name": "size", "scale": "continuous", "unit": "µm", "minimum": 0}

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from blindread.store import readings
 from blindread.store.file import StudyFile
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread_app.reading.window import ReadingWindow
 from tests.windows import opened, press
 

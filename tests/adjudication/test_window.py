@@ -10,8 +10,8 @@ from blindread.study.adjudicating import Trigger
 from blindread.study.answers import NotAssessable, Value
 from blindread.study.decisions import Cause, Consequence, Decision, Unresolved
 from blindread.study.shapes import Points, Polygon
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.keeping import erase_patient
+from blindread.workflow.record.erasing import erase_patient
+from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread_app.adjudication.entrance import adjudication_entrance
 from blindread_app.adjudication.window import AdjudicationWindow
 from tests.made_studies import GRADE, SIZE, read_all

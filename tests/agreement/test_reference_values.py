@@ -7,7 +7,7 @@ import pytest
 
 from blindread.errors import InputError
 from blindread.study.protocol import Protocol
-from blindread.workflow.analysis import agree
+from blindread.workflow.results.analysis import agree
 
 DATA_SETS = (
     "bland_altman_1986_pefr",

@@ -16,8 +16,8 @@ from blindread.errors import InputError
 from blindread.exchange.bags import read_bags
 from blindread.progress import unwatched
 from blindread.slides.facts import inspect_slide
-from blindread.workflow.patch_studies import create_patch_study, patch_sightings, yes_or_no
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.audits.patch_studies import create_patch_study, patch_sightings, yes_or_no
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings
 from tests.made_studies import answer, order_of
 

@@ -17,11 +17,11 @@ from blindread.study.answers import Value
 from blindread.study.decisions import Cause, Decision
 from blindread.study.protocol import Protocol
 from blindread.study.shapes import Points, Polygon
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.label_imports import import_model_outputs
-from blindread.workflow.model_audits import audit_models
-from blindread.workflow.reading import ReadingSession
-from blindread.workflow.reporting import export_report
+from blindread.workflow.audits.model_audits import audit_models
+from blindread.workflow.results.reporting import export_report
+from blindread.workflow.running.label_imports import import_model_outputs
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.made_studies import GRADE, answer, order_of, read_all
 
 SEEN = Protocol(findings=[{"name": "seen", "scale": "binary"}])

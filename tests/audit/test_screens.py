@@ -4,7 +4,7 @@ import pytest
 import shapely
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from blindread.workflow.label_imports import import_model_outputs
+from blindread.workflow.running.label_imports import import_model_outputs
 from blindread_app.audit.charter_screen import CharterScreen
 from blindread_app.audit.evidence_dialog import EvidenceDialog
 from blindread_app.audit.item_dialog import ItemDialog

@@ -5,7 +5,7 @@ import pandas as pd
 
 from blindread.audit.outcome import ordering
 from blindread.audit.reliability.audit import audit_reliability
-from blindread.workflow.model_audits import audit_models
+from blindread.workflow.audits.model_audits import audit_models
 
 STUDIES = 400
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from blindread.exchange.ratings_table import read_ratings
-from blindread.workflow import keeping
-from blindread.workflow.importing import study_from_ratings
+from blindread.workflow.record import backing_up
+from blindread.workflow.running.importing import study_from_ratings
 from blindread_app.application import application
 from blindread_app.coordinator.window import CoordinatorWindow
 from tests.benchmarks.stall_rig import watched
@@ -32,7 +32,7 @@ def made(path, items):
     start = time.perf_counter()
     study_from_ratings(path, read_ratings(frame))
     print(f"{items * 10:,} readings imported in {time.perf_counter() - start:.1f} s")
-    keeping.back_up(path)  # As any study has after its first day.
+    backing_up.back_up(path)  # As any study has after its first day.
     return path
 
 

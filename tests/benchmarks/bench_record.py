@@ -24,11 +24,11 @@ from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
 from blindread.study.trail import Trail, View, Visit
 from blindread.study.viewing import Viewing
-from blindread.workflow.collecting import collect
-from blindread.workflow.handing_out import pack_for_reader
-from blindread.workflow.keeping import check
-from blindread.workflow.reading import ReadingSession
-from blindread.workflow.sending import send_back
+from blindread.workflow.record.checking import check
+from blindread.workflow.sites.collecting import collect
+from blindread.workflow.sites.handing_out import pack_for_reader
+from blindread.workflow.sites.sending import send_back
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.durability import acknowledged_and_stored, imageless, killed_at_random, read_at_once
 from tests.made_studies import GRADE, SIZE, make_study
 

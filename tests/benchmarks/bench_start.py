@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from blindread.workflow.study_from_files import study_from_files
+from blindread.workflow.setting_up.study_from_files import study_from_files
 from tests.benchmarks import viewer_rig as rig
 
 RUNS = 7

@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
 from blindread.study.protocol import Protocol
-from blindread.workflow.creation import create_study
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread_app.reading.window import ReadingWindow
 from tests.benchmarks import viewer_rig as rig
 

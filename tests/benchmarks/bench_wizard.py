@@ -12,13 +12,13 @@ from tempfile import TemporaryDirectory
 from blindread.progress import unwatched
 from blindread.slides.sampling import RegionSampling
 from blindread.study.strata import ItemSample
-from blindread.workflow.creation import create_study
-from blindread.workflow.drafting.draft import StudyDraft, Unit
-from blindread.workflow.drafting.finishing import finished
-from blindread.workflow.drafting.patients import from_pattern
-from blindread.workflow.drafting.regions import sampled
-from blindread.workflow.drafting.survey import survey
-from blindread.workflow.templates import templates
+from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.setting_up.drafting.draft import StudyDraft, Unit
+from blindread.workflow.setting_up.drafting.finishing import finished
+from blindread.workflow.setting_up.drafting.patients import from_pattern
+from blindread.workflow.setting_up.drafting.regions import sampled
+from blindread.workflow.setting_up.drafting.survey import survey
+from blindread.workflow.setting_up.templates import templates
 from tests.made_slides import write_slide
 
 

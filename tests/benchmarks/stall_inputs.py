@@ -9,9 +9,9 @@ from blindread.exchange.items_table import read_items
 from blindread.exchange.protocol_file import write_protocol
 from blindread.exchange.ratings_table import read_ratings
 from blindread.study.protocol import Protocol
-from blindread.workflow import keeping
-from blindread.workflow.creation import create_study
-from blindread.workflow.importing import import_ratings
+from blindread.workflow.record import backing_up
+from blindread.workflow.running.importing import import_ratings
+from blindread.workflow.setting_up.creation import create_study
 from tests.benchmarks.bench_audit import STAGES
 from tests.benchmarks.bench_results import simulated
 from tests.made_slides import write_slide
@@ -46,7 +46,7 @@ def write_inputs(folder, items, readers, slides):
     protocol = Protocol.model_validate({"readers": names, "findings": [GRADE]})
     create_study(study := folder / "study.blindread", protocol, read_items(folder / "items.csv"))
     import_ratings(study, read_ratings(grades, protocol))
-    keeping.back_up(study)  # As any study has after its first day.
+    backing_up.back_up(study)  # As any study has after its first day.
     shutil.copy(study, folder / "copy.blindread")
 
     sizes = grades.assign(

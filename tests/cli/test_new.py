@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from blindread.workflow.overview import overview
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.running.overview import overview
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.made_studies import answer
 
 PROTOCOL = """\

@@ -7,9 +7,9 @@ import blindread
 from blindread.exchange.items_table import read_items
 from blindread.store import backups
 from blindread.study.items import Item, ItemImage
-from blindread.workflow import keeping
 from blindread.workflow.access import lock_all
-from blindread.workflow.overview import overview
+from blindread.workflow.record import checking
+from blindread.workflow.running.overview import overview
 from blindread.workflow.sources import load_ratings, load_with_record
 from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.conflicts_dialog import ConflictsDialog
@@ -143,7 +143,7 @@ def test_readers_and_items_come_and_go_mid_study(make_study, slide, coordinate, 
         ("ben", 4),
         ("cho", 4),
     ]
-    keeping.check(path)
+    checking.check(path)
 
 
 def test_exported_items_can_be_read_as_an_items_table(make_study, slide, coordinate, qtbot):
@@ -171,7 +171,7 @@ def test_moved_slides_are_relinked_and_given_a_pixel_size(make_study, coordinate
     click(window, "Give a pixel size")
     fill_prompt(qtbot, {"µm to a pixel": "0,25"})
     until(qtbot, lambda: window.page.items.rows[0].pixel_size == "0.25 µm")
-    keeping.check(path)
+    checking.check(path)
 
 
 def test_a_pack_goes_out_and_comes_back_through_the_windows(

@@ -12,8 +12,8 @@ from blindread.exchange.items_table import read_items
 from blindread.exchange.protocol_file import read_protocol
 from blindread.study.answers import Value
 from blindread.study.shapes import Points
-from blindread.workflow.creation import create_study
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.made_studies import answer, order_of
 
 GRADES = ["none", "low grade", "high grade"]

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from blindread.exchange.reference_pictures import embedded
 from blindread.study.answers import NotAssessable, Skipped, Value
-from blindread.workflow.export import export_readings
+from blindread.workflow.results.export import export_readings
+from blindread.workflow.setting_up.templates import templates
 from blindread.workflow.sources import load_ratings
-from blindread.workflow.templates import templates
 from tests.made_studies import GRADE
 from tests.readers import Reader
 

@@ -17,14 +17,15 @@ from blindread.store.file import StudyFile
 from blindread.study.answers import Value
 from blindread.study.decisions import Cause, Decision
 from blindread.study.shapes import Arrow, Line, Points, Polygon
-from blindread.workflow import conflicts, keeping
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.collecting import Inbox, collect
-from blindread.workflow.export import export_readings
-from blindread.workflow.handing_out import pack_for_adjudicator, pack_for_reader
-from blindread.workflow.reading import ReadingSession
-from blindread.workflow.reporting import export_report
-from blindread.workflow.sending import send_back
+from blindread.workflow.record import checking, erasing
+from blindread.workflow.results.export import export_readings
+from blindread.workflow.results.reporting import export_report
+from blindread.workflow.sites import conflicts
+from blindread.workflow.sites.collecting import Inbox, collect
+from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
+from blindread.workflow.sites.sending import send_back
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_with_record
 from tests.made_studies import answer, make_study, order_of, read_all, read_on
 
@@ -81,7 +82,7 @@ def test_any_order_and_repetition_of_returns_gives_the_same_study(sites, tmp_pat
     assert exported(shuffled) == exported(once)
     assert conflicts.conflicts(shuffled) == conflicts.conflicts(once)
     assert load_with_record(shuffled)[1].counts == load_with_record(once)[1].counts
-    keeping.check(shuffled)
+    checking.check(shuffled)
 
 
 def test_a_copied_pack_s_differing_answers_count_only_once_one_is_chosen(sites, study):
@@ -194,7 +195,7 @@ def test_a_long_return_is_taken_in_without_being_held_in_memory(
         assert tracemalloc.get_traced_memory()[1] < 10_000_000
     finally:
         tracemalloc.stop()
-    keeping.check(study)
+    checking.check(study)
 
 
 def test_a_pack_with_altered_bytes_or_tables_is_refused(sites, study, tmp_path):
@@ -284,8 +285,8 @@ def test_decisions_from_a_copied_pack_go_back_to_the_queue(slide, tmp_path):
     assert standing(path) == []
     decide_all(path, "none")
     assert standing(path) == ["none"]
-    keeping.check(path)
-    keeping.check(pack)
+    checking.check(path)
+    checking.check(pack)
 
 
 def test_three_sites_give_the_report_of_the_same_answers_given_locally(slide, tmp_path):
@@ -332,7 +333,7 @@ def test_every_kind_of_mark_comes_back_from_a_pack_also_for_an_erased_patient(sl
     with ReadingSession.open(pack, "ana") as session:
         while session.current():
             answer(session, *(Value(3, shapes=shapes) for shapes in marks.values()))
-    keeping.erase_patient(path, "patient 1")
+    erasing.erase_patient(path, "patient 1")
     assert collect(path, [send_back(pack)]).readings == 3
     with StudyFile.open(path) as file:
         [stored, *_] = readings.initial(file)

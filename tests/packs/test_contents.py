@@ -15,13 +15,13 @@ from blindread.slides.pyramid import TileKey
 from blindread.study.answers import Value
 from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.archive import archive
-from blindread.workflow.collecting import collect
-from blindread.workflow.export import export_readings
-from blindread.workflow.handing_out import pack_for_adjudicator, pack_for_reader
-from blindread.workflow.reading import ReadingSession
-from blindread.workflow.sending import send_back
+from blindread.workflow.record.archive import archive
+from blindread.workflow.results.export import export_readings
+from blindread.workflow.sites.collecting import collect
+from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
+from blindread.workflow.sites.sending import send_back
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.made_slides import IDENTIFIERS, damage_tile, write_slide
 from tests.made_studies import GRADE, SIZE, answer, read_all, read_on, regions
 

@@ -9,8 +9,8 @@ from blindread.exchange.protocol_file import read_protocol
 from blindread.exchange.reference_pictures import embedded
 from blindread.study.answers import Value
 from blindread.study.protocol import Protocol
-from blindread.workflow.protocol_versions import versions
-from blindread.workflow.templates import templates
+from blindread.workflow.running.protocol_versions import versions
+from blindread.workflow.setting_up.templates import templates
 from blindread_app.coordinator.window import CoordinatorWindow
 from blindread_app.protocol_editor.editor import ProtocolEditor
 from blindread_app.protocol_editor.trial import TrialDialog

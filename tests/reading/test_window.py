@@ -11,8 +11,8 @@ from blindread.study.answers import NotAssessable, Value
 from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
 from blindread.study.shapes import Arrow
-from blindread.workflow.overview import overview
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.running.overview import overview
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings
 from blindread_app.reading.entrance import reading_entrance
 from blindread_app.reading.window import ReadingWindow

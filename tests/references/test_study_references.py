@@ -17,11 +17,11 @@ from blindread.store.file import StudyFile
 from blindread.study.answers import NotAssessable, Value
 from blindread.study.decisions import Cause, Decision, Unresolved
 from blindread.study.shapes import Points, Polygon
-from blindread.workflow import reference_export
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.label_imports import import_reference
-from blindread.workflow.references import load_references
-from blindread.workflow.reporting import export_report
+from blindread.workflow.results import reference_export
+from blindread.workflow.results.references import load_references
+from blindread.workflow.results.reporting import export_report
+from blindread.workflow.running.label_imports import import_reference
+from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread.workflow.sources import load_with_record
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.coordinator.reference_page import ReferencePage

@@ -15,7 +15,7 @@ from blindread.report.tables import Table
 from blindread.report.terminal import analysis_text
 from blindread.report.writers.svg import svg
 from blindread.report.writers.text import plain_text
-from blindread.workflow.analysis import load_analysed
+from blindread.workflow.results.analysis import load_analysed
 from tests.report.made_ratings import protocol_for, simulated, table_of, two_by_two
 
 QUICK = Options(resamples=200)

@@ -16,8 +16,8 @@ from blindread.report.document import Bullets, Document, Paragraph, Section
 from blindread.report.plots import Figure, Forest, ForestRow
 from blindread.report.tables import COEFFICIENT, COUNT, P_VALUE, SHARE, Cell, Table, row
 from blindread.report.writing import write_figure, write_report
-from blindread.workflow.analysis import load_analysed
-from blindread.workflow.reporting import export_report
+from blindread.workflow.results.analysis import load_analysed
+from blindread.workflow.results.reporting import export_report
 from tests.report.made_ratings import many_findings, protocol_for, simulated, two_by_two
 from tests.report.read_back import FORMATS, pages_of, parts_of, rows_of, text_of
 

@@ -12,10 +12,10 @@ from blindread.store.file import StudyFile
 from blindread.study.answers import Value
 from blindread.study.decisions import Cause, Consequence, Decision, Unresolved
 from blindread.study.schedule import Assignment
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.feedback import export_all_feedback, export_feedback
 from blindread.workflow.people import find_reader
-from blindread.workflow.reporting import export_report
+from blindread.workflow.results.feedback import export_all_feedback, export_feedback
+from blindread.workflow.results.reporting import export_report
+from blindread.workflow.sittings.adjudication import AdjudicationSession
 from tests.made_studies import GRADE, SIZE, read_all
 from tests.report.read_back import FORMATS, rows_of, text_of
 

@@ -6,8 +6,8 @@ from blindread.store.file import StudyFile
 from blindread.study.answers import NotAssessable, Value
 from blindread.study.decisions import Cause, Decision
 from blindread.study.shapes import Arrow
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread_app.coordinator.window import CoordinatorWindow
 from blindread_app.results.slide_window import SlideWindow
 from tests.made_studies import read_all

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog
 from blindread.agreement.options import Options
 from blindread.report.content.overview import overview_table
 from blindread.report.content.view import finding_views
-from blindread.workflow.analysis import load_analysed
+from blindread.workflow.results.analysis import load_analysed
 from blindread_app.results.controls import Fold
 from blindread_app.results.report_dialog import ReportDialog
 from blindread_app.results.weights_dialog import WeightsDialog

@@ -13,8 +13,8 @@ from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
 from blindread.study.protocol import Protocol
 from blindread.study.shapes import Polygon
-from blindread.workflow.creation import create_study
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread_app.plots.blocks import TableView
 from blindread_app.simulator import layers
 from blindread_app.simulator.noise_screen import NoiseScreen

@@ -9,10 +9,10 @@ from blindread.study.answers import Value
 from blindread.study.decisions import Cause, Decision
 from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.changes import add_reader
-from blindread.workflow.handing_out import pack_for_reader
-from blindread.workflow.sending import send_back
+from blindread.workflow.running.changes import add_reader
+from blindread.workflow.sites.handing_out import pack_for_reader
+from blindread.workflow.sites.sending import send_back
+from blindread.workflow.sittings.adjudication import AdjudicationSession
 from tests.made_slides import write_slide
 from tests.made_studies import GRADE, SIZE, make_study, read_all, read_on
 

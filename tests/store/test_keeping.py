@@ -16,12 +16,13 @@ from blindread.errors import BlindreadError, InputError, PassphraseNeeded
 from blindread.store import backups, definition
 from blindread.study.geometry import Region
 from blindread.study.items import Item, ItemImage
-from blindread.workflow import changes, keeping
 from blindread.workflow.access import lock_all
-from blindread.workflow.archive import archive
-from blindread.workflow.collecting import collect
-from blindread.workflow.handing_out import pack_for_reader
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.record import backing_up, checking, erasing
+from blindread.workflow.record.archive import archive
+from blindread.workflow.running import changes
+from blindread.workflow.sites.collecting import collect
+from blindread.workflow.sites.handing_out import pack_for_reader
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings
 from tests.made_slides import write_slide
 from tests.made_studies import answer, order_of, read_on, regions
@@ -60,26 +61,26 @@ def behind_the_guards(path, statement):
     ],
 )
 def test_check_finds_a_change_made_outside_blindread(study, statement, cause):
-    keeping.check(study)
+    checking.check(study)
     behind_the_guards(study, statement)
     with pytest.raises(InputError, match=cause):
-        keeping.check(study)
+        checking.check(study)
 
 
 def test_only_a_receipt_shows_that_the_last_events_were_removed(study):
-    receipt = keeping.check(study).receipt
+    receipt = checking.check(study).receipt
     read_on(study, "ben")
-    keeping.check(study, [receipt.upper()])
+    checking.check(study, [receipt.upper()])
     behind_the_guards(study, "DELETE FROM event WHERE body LIKE '%\"value\":%'")
     with pytest.raises(InputError, match="does not hold the event"):
-        keeping.check(study, [receipt])
+        checking.check(study, [receipt])
 
 
 def test_check_names_a_slide_that_was_replaced(make_study, tmp_path):
     path = make_study(items=regions(write_slide(tmp_path / "own.tif"), 1))
     write_slide(tmp_path / "own.tif", seed=1)
     with pytest.raises(InputError, match=r"own\.tif is not the slide"):
-        keeping.check(path)
+        checking.check(path)
 
 
 def test_an_erased_patient_is_in_no_file_and_the_chains_still_verify(make_study, slide, tmp_path):
@@ -93,51 +94,51 @@ def test_an_erased_patient_is_in_no_file_and_the_chains_still_verify(make_study,
         with ReadingSession.open(file, reader) as session:
             for item in order:
                 answer(session, "low", note="ROE-NOTE" if "ROE" in item else "KEPT-NOTE")
-    backup = keeping.back_up(path)
+    backup = backing_up.back_up(path)
     assert b"ROE-NOTE" in backup.read_bytes()
-    keeping.erase_patient(path, "ROE-PATIENT")
+    erasing.erase_patient(path, "ROE-PATIENT")
     collect(path, [pack])
     for file in path, backup:
         assert b"ROE-" not in file.read_bytes()
         assert b"KEPT-NOTE" in file.read_bytes()
-        keeping.check(file)
+        checking.check(file)
         assert load_ratings(file).items == ("item 0", "item 1")
 
 
 def test_an_erased_note_leaves_its_reading_as_it_was(study):
-    [note] = keeping.notes(study)
-    keeping.erase_note(study, note.digest[:12])
+    [note] = erasing.notes(study)
+    erasing.erase_note(study, note.digest[:12])
     assert b"A note" not in study.read_bytes()
     assert sorted(load_ratings(study).findings["grade"].value) == [1, 2]
-    assert keeping.trail(study)[-2].what == "erased items: 0; notes: 1"
-    keeping.check(study)
+    assert checking.trail(study)[-2].what == "erased items: 0; notes: 1"
+    checking.check(study)
 
 
 def test_backups_rotate_and_a_bad_study_replaces_none(study, days_pass):
     for _ in range(9):
-        keeping.back_up(study)
-        keeping.back_up(study)
+        backing_up.back_up(study)
+        backing_up.back_up(study)
         days_pass(1)
     kept = backups.existing(study)
     assert (len(kept), len({at.date() for at in kept.values()})) == (9, 7)
     behind_the_guards(study, "UPDATE event SET body = replace(body, 'low', 'none')")
     with pytest.raises(BlindreadError, match="failed its check"):
-        keeping.back_up(study)
+        backing_up.back_up(study)
     assert sorted(backups.folder_of(study).iterdir()) == sorted(kept)
     study.write_bytes(b"lost")
-    assert sorted(load_ratings(keeping.restore(study)).findings["grade"].value) == [1, 2]
+    assert sorted(load_ratings(backing_up.restore(study)).findings["grade"].value) == [1, 2]
     assert study.read_bytes() == b"lost"
 
 
 def test_the_trail_says_who_did_what_and_has_every_look(study):
     for reader in "ana", "ben":
         read_on(study, reader)
-    receipt = keeping.check(study).receipt
+    receipt = checking.check(study).receipt
     load_ratings(study)
-    *_, read, look = keeping.trail(study)
+    *_, read, look = checking.trail(study)
     assert (read.who, read.what, read.item[:4]) == ("ben", "read", "item")
     assert (look.who, look.what) == ("coordinator", "looked at the answers, for: agreement")
-    assert keeping.check(study).receipt == receipt
+    assert checking.check(study).receipt == receipt
 
 
 def test_an_archive_explains_itself_and_its_chain_verifies_without_blindread(study, tmp_path):
@@ -201,11 +202,11 @@ def test_an_unforeseen_error_is_calm_and_its_log_names_no_one(tmp_path):
 
 
 def test_a_restored_study_knows_every_pack_and_keeps_the_passphrase(study, tmp_path):
-    keeping.back_up(study)
+    backing_up.back_up(study)
     pack_for_reader(study, "ben", pack := tmp_path / "pack")
     read_on(pack, "ben")
     changes.set_passphrase(study, "eight letters", "eight letters")
-    restored = keeping.restore(study)
+    restored = backing_up.restore(study)
     assert collect(restored, [pack]).readings == 3
     lock_all()
     with pytest.raises(PassphraseNeeded):

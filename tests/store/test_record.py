@@ -10,7 +10,7 @@ import blindread
 from blindread.errors import BlindreadError
 from blindread.store import events, people
 from blindread.store.file import StudyFile
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings
 from tests.made_studies import answer, read_all
 

@@ -9,9 +9,9 @@ from blindread.exchange.protocol_file import read_protocol, write_protocol
 from blindread.exchange.ratings_table import read_ratings
 from blindread.study.answers import NOT_ASSESSABLE, SKIPPED, NotAssessable, Skipped, Value
 from blindread.study.form import Form
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.setting_up.templates import templates
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings
-from blindread.workflow.templates import templates
 from tests.made_studies import answer, make_study
 
 TEMPLATES = templates()

@@ -5,9 +5,9 @@ import pytest
 from blindread.errors import InputError
 from blindread.exchange.table_reader import read_table
 from blindread.progress import unwatched
-from blindread.workflow.drafting import patients
-from blindread.workflow.drafting.slide_set import SlideSet
-from blindread.workflow.drafting.survey import survey
+from blindread.workflow.setting_up.drafting import patients
+from blindread.workflow.setting_up.drafting.slide_set import SlideSet
+from blindread.workflow.setting_up.drafting.survey import survey
 from tests.made_slides import write_slide
 
 

@@ -17,8 +17,8 @@ from blindread.store import items, protocols
 from blindread.store.file import StudyFile
 from blindread.study.geometry import Calibration, Region
 from blindread.study.items import Purpose
-from blindread.workflow.drafting import regions
-from blindread.workflow.overview import overview
+from blindread.workflow.running.overview import overview
+from blindread.workflow.setting_up.drafting import regions
 from blindread_app.reading.window import ReadingWindow
 from blindread_app.wizard.window import NewStudyWindow
 from tests.made_slides import write_slide

@@ -4,12 +4,12 @@ import pytest
 
 import blindread
 from blindread.errors import BlindreadError, PassphraseNeeded
-from blindread.workflow import changes
 from blindread.workflow.access import lock_all
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.export import export_readings
-from blindread.workflow.reading import ReadingSession
-from blindread.workflow.reporting import export_report
+from blindread.workflow.results.export import export_readings
+from blindread.workflow.results.reporting import export_report
+from blindread.workflow.running import changes
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.made_studies import read_all
 
 PASSPHRASE = "crowded dark nucléi"

@@ -6,9 +6,9 @@ from blindread.study.adjudicating import Trigger
 from blindread.study.answers import Value
 from blindread.study.decisions import Cause, Decision, Unresolved
 from blindread.study.schedule import Assignment
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.queue import Status
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.queue import Status
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.made_studies import GRADE, SIZE, answer, read_all
 
 LOW = Decision(Value("low"), Cause.BORDERLINE, "The nuclei keep their polarity.")

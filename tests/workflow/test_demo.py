@@ -9,10 +9,10 @@ from blindread.errors import BlindreadError
 from blindread.exchange.protocol_file import read_protocol
 from blindread.study.answers import Value
 from blindread.study.items import Item, ItemImage
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.creation import create_study
-from blindread.workflow.demo import build_demo
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.setting_up.demo import build_demo
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings
 from blindread_resources.locations import STUDIES
 

@@ -9,11 +9,11 @@ from blindread.store.file import StudyFile
 from blindread.store.labels import Label, LabelKind
 from blindread.study.answers import Value
 from blindread.study.trail import Trail
-from blindread.workflow import changes
-from blindread.workflow.creation import add_items
-from blindread.workflow.handing_out import pack_for_adjudicator, pack_for_reader
-from blindread.workflow.overview import overview, protocol_of
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.running import changes
+from blindread.workflow.running.overview import overview, protocol_of
+from blindread.workflow.setting_up.creation import add_items
+from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings, load_with_record
 from tests.made_studies import GRADE, answer, order_of, read_all, read_on, regions
 

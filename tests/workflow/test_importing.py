@@ -4,11 +4,11 @@ import pytest
 import blindread
 from blindread.errors import InputError
 from blindread.exchange.ratings_table import read_ratings
-from blindread.workflow import changes
-from blindread.workflow.export import export_readings
-from blindread.workflow.importing import import_ratings
-from blindread.workflow.overview import protocol_of
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.results.export import export_readings
+from blindread.workflow.running import changes
+from blindread.workflow.running.importing import import_ratings
+from blindread.workflow.running.overview import protocol_of
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_with_record
 from tests.made_studies import GRADE, SIZE, answer, order_of, read_all
 

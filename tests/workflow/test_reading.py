@@ -8,8 +8,8 @@ from blindread.errors import BlindreadError, InputError
 from blindread.store import file
 from blindread.study.answers import NotAssessable, Value
 from blindread.study.schedule import Assignment
-from blindread.workflow.overview import overview, unblind
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.running.overview import overview, unblind
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings, load_with_record
 from tests.made_studies import GRADE, SIZE, answer, make_study as make_study_at, order_of, read_all
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from blindread.store.file import FileKind
-from blindread.workflow.adjudication import AdjudicationSession
 from blindread.workflow.people import Doorway, doorway
+from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread_app.adjudication.window import AdjudicationWindow
 from blindread_app.application import Entrance, show
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGraphicsItem, QWidget
 
 from blindread.study.findings import OutlineFinding
-from blindread.workflow.adjudication import Hearing
+from blindread.workflow.sittings.adjudication import Hearing
 from blindread_app.adjudication.overlays import field_of_view, filled, swatch, vote_colour
 from blindread_app.adjudication.queue_view import cycle
 from blindread_app.viewer.slide_viewer import SlideViewer
@@ -17,7 +17,7 @@ from blindread_app.widgets.tasks import Worker
 from blindread_app.widgets.text import label
 
 if TYPE_CHECKING:
-    from blindread.workflow.drawing_differences import Votes
+    from blindread.workflow.sittings.drawing_differences import Votes
 
 LEGEND_STEPS = 5
 
@@ -103,7 +103,7 @@ class Layers(QWidget):
 
 
 def _votes(hearing: Hearing) -> "list[Votes]":
-    from blindread.workflow.drawing_differences import outline_votes
+    from blindread.workflow.sittings.drawing_differences import outline_votes
 
     answers = [opinion.answer for opinion in hearing.opinions if opinion.is_initial]
     return outline_votes(answers, [picture.calibration for picture in hearing.pictures])

@@ -10,7 +10,7 @@ from blindread.store.adjudications import Adjudication
 from blindread.study.answers import Skipped, Value
 from blindread.study.decisions import in_words
 from blindread.study.findings import Finding
-from blindread.workflow.adjudication import Hearing, Opinion
+from blindread.workflow.sittings.adjudication import Hearing, Opinion
 from blindread_app.adjudication.layers import reader_colour
 from blindread_app.adjudication.overlays import swatch
 from blindread_app.widgets.layout import STRETCH, TIGHT, column, empty, holder, row, scrolling

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from blindread.workflow.adjudication import AdjudicationSession
-from blindread.workflow.queue import Case, Status
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.queue import Case, Status
 from blindread_app.widgets.layout import STRETCH, TIGHT, column, row
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.text import label

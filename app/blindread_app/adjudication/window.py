@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFrame, QLabel, QSplitter, QStackedWidget, QWidget
 from blindread.study.answers import Skipped
 from blindread.study.decision_draft import Stage
 from blindread.study.form import Form
-from blindread.workflow.adjudication import AdjudicationSession, Hearing
-from blindread.workflow.queue import Case, Status
+from blindread.workflow.sittings.adjudication import AdjudicationSession, Hearing
+from blindread.workflow.sittings.queue import Case, Status
 from blindread_app.adjudication.decision_panel import DecisionPanel
 from blindread_app.adjudication.keys import KEYS, command_name
 from blindread_app.adjudication.layers import Layers

@@ -8,8 +8,8 @@ from blindread.audit.charter.audit import EPSILON, TAU, CharterAudit, Target, au
 from blindread.audit.charter.evidence import predict_stages
 from blindread.audit.charter.predictors import load_predictors
 from blindread.exchange.predictions_table import Predictions, read_predictions
-from blindread.workflow.audit_examples import patches_example
-from blindread.workflow.patch_studies import create_patch_study, patch_sightings
+from blindread.workflow.audits.examples import patches_example
+from blindread.workflow.audits.patch_studies import create_patch_study, patch_sightings
 from blindread_app.application import show
 from blindread_app.audit.evidence_dialog import EvidenceDialog, Request
 from blindread_app.audit.screen import Choice

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from blindread.audit.models.bench import Bench
 from blindread.wording import counted
-from blindread.workflow.item_browser import ItemList
+from blindread.workflow.results.item_browser import ItemList
 from blindread_app.plots.pick import Pick
 from blindread_app.widgets.layout import STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine

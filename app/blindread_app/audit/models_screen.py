@@ -16,9 +16,9 @@ from blindread.audit.saved import save_models_audit
 from blindread.exchange.model_outputs import THRESHOLD
 from blindread.report.document import Section
 from blindread.store.file import is_study
-from blindread.workflow.audit_examples import models_example
-from blindread.workflow.label_imports import import_model_outputs
-from blindread.workflow.model_audits import load_benches
+from blindread.workflow.audits.examples import models_example
+from blindread.workflow.audits.model_audits import load_benches
+from blindread.workflow.running.label_imports import import_model_outputs
 from blindread_app.audit.item_dialog import ItemDialog
 from blindread_app.audit.screen import AuditScreen, Choice
 from blindread_app.coordinator.gate import ask_at_the_gate

@@ -12,7 +12,7 @@ from blindread.exchange.counts_table import Counts
 from blindread.exchange.csv_writer import write_frame
 from blindread.exchange.predictions_table import Predictions
 from blindread.progress import Progress
-from blindread.workflow.audit_examples import EXAMPLES
+from blindread.workflow.audits.examples import EXAMPLES
 from blindread_app.audit.screen import AuditScreen, Choice
 from blindread_app.widgets.file_dialogs import CSV, TABLES, ask_to_open, ask_to_save
 from blindread_app.widgets.layout import column, holder

@@ -40,9 +40,9 @@ def progress_bar() -> Iterator[Progress]:
 
 def back_up_if_due(study: Path) -> None:
     """After a change, which stands even if no backup can be made."""
-    from blindread.workflow import keeping
+    from blindread.workflow.record import backing_up
 
     try:
-        keeping.back_up_if_due(study)
+        backing_up.back_up_if_due(study)
     except BlindreadError as error:
         say(f"No backup was made. {error}")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
-from blindread.workflow.conflicts import Conflict, choose, conflicts
+from blindread.workflow.sites.conflicts import Conflict, choose, conflicts
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine

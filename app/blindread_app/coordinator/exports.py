@@ -20,7 +20,7 @@ def save_report(parent: QWidget, study: OpenStudy) -> None:
 def save_readings(parent: QWidget, study: OpenStudy) -> None:
     def write(output: Path) -> None:
         def work(progress: Progress) -> str:
-            from blindread.workflow.export import export_readings
+            from blindread.workflow.results.export import export_readings
 
             return "\n".join([str(output), *export_readings(study.path, output)])
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from blindread.errors import InputError
 from blindread.store.file import is_study
 from blindread.workflow.access import unlock
-from blindread.workflow.overview import before_looking, unblind
+from blindread.workflow.running.overview import before_looking, unblind
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field
 from blindread_app.widgets.tasks import Worker, run_with_progress
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.progress import Progress
 from blindread.workflow.access import lock_all
-from blindread.workflow.overview import protocol_of
+from blindread.workflow.running.overview import protocol_of
 from blindread_app.coordinator.gate import ask_at_the_gate
 from blindread_app.widgets.tasks import BLINK_MS, Worker
 
@@ -73,7 +73,7 @@ class OpenStudy(QObject):
 
     def _back_up(self) -> None:
         def work(_: Progress, path: Path = self.path) -> None:
-            from blindread.workflow.keeping import back_up_if_due
+            from blindread.workflow.record.backing_up import back_up_if_due
 
             back_up_if_due(path)
 

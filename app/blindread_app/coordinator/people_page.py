@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from blindread.workflow import changes
-from blindread.workflow.overview import Overview, overview
+from blindread.workflow.running import changes
+from blindread.workflow.running.overview import Overview, overview
 from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, holder, row

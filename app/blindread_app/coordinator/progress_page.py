@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from blindread.wording import counted
-from blindread.workflow.overview import PROBLEM_COLUMNS, READER_COLUMNS, Overview, overview
+from blindread.workflow.running.overview import PROBLEM_COLUMNS, READER_COLUMNS, Overview, overview
 from blindread_app.application import Entrance, show
 from blindread_app.coordinator.exports import save_readings, save_report
 from blindread_app.coordinator.open_study import OpenStudy

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from blindread.workflow.changes import amend
-from blindread.workflow.protocol_versions import Versions, versions
+from blindread.workflow.running.changes import amend
+from blindread.workflow.running.protocol_versions import Versions, versions
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.protocol_editor.editor import ProtocolEditor
 from blindread_app.widgets.combo import ComboBox

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from blindread.errors import InputError
 from blindread.store.erasure import Text
-from blindread.workflow import keeping
-from blindread.workflow.archive import archive
+from blindread.workflow.record import backing_up, checking, erasing
+from blindread.workflow.record.archive import archive
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.coordinator.restoring import restore_prompt
 from blindread_app.widgets.file_dialogs import ask_to_save
@@ -54,7 +54,7 @@ class RecordPage(QWidget):
 
     def _refresh(self) -> None:
         path = self._path
-        self._worker.start(lambda _: keeping.trail(path)[::-1], self.trail.show_rows)
+        self._worker.start(lambda _: checking.trail(path)[::-1], self.trail.show_rows)
 
     def _done(self, words: object) -> None:
         self.status.say(str(words), "good")
@@ -63,8 +63,8 @@ class RecordPage(QWidget):
     def _check(self) -> None:
         path, fields = self._path, {"Receipt": QLineEdit(placeholderText="Optional")}
 
-        def check(given: dict[str, str]) -> keeping.Verified:
-            return keeping.check(path, [text for text in given.values() if text.strip()])
+        def check(given: dict[str, str]) -> checking.Verified:
+            return checking.check(path, [text for text in given.values() if text.strip()])
 
         words = (
             "The file, its chains and its slides. A report's receipt shows that nothing was lost."
@@ -74,7 +74,7 @@ class RecordPage(QWidget):
     def _back_up(self) -> None:
         path = self._path
         run_with_progress(
-            self, "Backing up", lambda _: f"Saved {keeping.back_up(path)}", self._done
+            self, "Backing up", lambda _: f"Saved {backing_up.back_up(path)}", self._done
         )
 
     def _restore(self) -> None:
@@ -101,14 +101,14 @@ class RecordPage(QWidget):
             words,
             {"Patient": QLineEdit()},
             "Erase",
-            lambda given: keeping.erase_patient(path, given["Patient"].strip()),
+            lambda given: erasing.erase_patient(path, given["Patient"].strip()),
             lambda _: self._done("The patient was erased."),
         ).open()
 
     def _list_notes(self) -> None:
         path = self._path
         run_with_progress(
-            self, "Finding the notes", lambda _: keeping.notes(path), self._erase_note
+            self, "Finding the notes", lambda _: erasing.notes(path), self._erase_note
         )
 
     def _erase_note(self, notes: list[Text]) -> None:
@@ -120,7 +120,7 @@ class RecordPage(QWidget):
         def erase(given: dict[str, str]) -> None:
             if not given["Note"]:
                 raise InputError("Choose the note." if notes else "This study has no notes.")
-            keeping.erase_note(path, listed[given["Note"]])
+            erasing.erase_note(path, listed[given["Note"]])
 
         fields = {"Note": name_field(listed)}
         erased = "The note was erased."

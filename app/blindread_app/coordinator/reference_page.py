@@ -10,8 +10,8 @@ from blindread.progress import Progress
 from blindread.report.content.references import reference_blocks
 from blindread.report.document import Block
 from blindread.wording import counted
-from blindread.workflow import reference_export, references
-from blindread.workflow.references import References
+from blindread.workflow.results import reference_export, references
+from blindread.workflow.results.references import References
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.importing.reference import ReferenceImport
 from blindread_app.plots.blocks import BlockPage

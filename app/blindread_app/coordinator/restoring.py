@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.errors import InputError
 from blindread.store import backups
-from blindread.workflow.keeping import restore
+from blindread.workflow.record.backing_up import restore
 from blindread_app.application import show
 from blindread_app.coordinator.window import CoordinatorWindow
 from blindread_app.widgets.prompt import Prompt, name_field

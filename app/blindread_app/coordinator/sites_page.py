@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from blindread.errors import InputError
 from blindread.progress import Progress
 from blindread.wording import counted
-from blindread.workflow import sites
-from blindread.workflow.collecting import Collected, Inbox, collect
-from blindread.workflow.handing_out import pack_for_adjudicator, pack_for_reader
 from blindread.workflow.people import doorway
+from blindread.workflow.sites.collecting import Collected, Inbox, collect
+from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
+from blindread.workflow.sites.status import COLUMNS, packs_out
 from blindread_app.coordinator.conflicts_dialog import ConflictsDialog
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.widgets.file_dialogs import ask_for_files, ask_for_folder, ask_to_save
@@ -38,7 +38,7 @@ class SitesPage(QWidget):
         super().__init__()
         self._study, self._path = study, study.path
         self._inbox: Inbox | None = None
-        self.packs = RowTable(*sites.COLUMNS)
+        self.packs = RowTable(*COLUMNS)
         self.status = StatusLine()
         self._rivals = label(role="notice")
         self._set_aside = holder(
@@ -78,7 +78,7 @@ class SitesPage(QWidget):
 
     def _refresh(self) -> None:
         path = self._path
-        self._lister.start(lambda _: sites.packs_out(path), lambda found: self._show(*found))
+        self._lister.start(lambda _: packs_out(path), lambda found: self._show(*found))
 
     def _show(self, rows: list[tuple[str | int, ...]], set_aside: int) -> None:
         self.packs.show_rows(rows)

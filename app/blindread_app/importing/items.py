@@ -10,7 +10,7 @@ from blindread.exchange.mapping import LEFT_OUT, mapped
 from blindread.exchange.table import Table
 from blindread.study.items import Item
 from blindread.wording import counted
-from blindread.workflow.creation import add_items
+from blindread.workflow.setting_up.creation import add_items
 from blindread_app.importing.dialog import ImportDialog, ask_for_table, roles_by_name
 
 NO_PATIENTS = (

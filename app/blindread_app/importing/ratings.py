@@ -12,8 +12,8 @@ from blindread.exchange.protocol_file import protocol_from
 from blindread.exchange.ratings_table import COLUMN_NAMES
 from blindread.exchange.table import Table
 from blindread.wording import counted
-from blindread.workflow.importing import import_ratings, study_from_ratings
-from blindread.workflow.overview import protocol_of
+from blindread.workflow.running.importing import import_ratings, study_from_ratings
+from blindread.workflow.running.overview import protocol_of
 from blindread_app.importing.dialog import ImportDialog, ask_for_table
 from blindread_app.importing.scales import Scales
 from blindread_app.widgets.file_dialogs import STUDIES, ask_to_save

@@ -13,8 +13,8 @@ from blindread.exchange.spelling import listed
 from blindread.exchange.table import Column, Table
 from blindread.store.labels import LabelKind
 from blindread.wording import counted
-from blindread.workflow.label_imports import BySource, read_labels, store_labels
-from blindread.workflow.overview import protocol_of
+from blindread.workflow.running.label_imports import BySource, read_labels, store_labels
+from blindread.workflow.running.overview import protocol_of
 from blindread_app.importing.dialog import ImportDialog, ask_for_table, roles_by_name
 from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import column, holder

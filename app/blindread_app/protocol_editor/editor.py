@@ -10,7 +10,7 @@ from blindread.errors import InputError
 from blindread.exchange.protocol_draft import ProtocolDraft
 from blindread.exchange.protocol_file import read_protocol, write_protocol
 from blindread.study.protocol import Protocol
-from blindread.workflow.templates import templates
+from blindread.workflow.setting_up.templates import templates
 from blindread_app.protocol_editor.adjudication_sheet import fill_adjudication
 from blindread_app.protocol_editor.design_sheet import fill_design
 from blindread_app.protocol_editor.findings_tab import FindingsTab

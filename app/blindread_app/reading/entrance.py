@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from blindread.workflow.people import Doorway, doorway
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread_app.application import Entrance, show
 from blindread_app.reading.window import ReadingWindow
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field

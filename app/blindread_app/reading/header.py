@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from blindread.study.decisions import in_words
 from blindread.study.items import Purpose
-from blindread.workflow.presentation import Feedback, Presentation, ReadingProgress
+from blindread.workflow.sittings.presentation import Feedback, Presentation, ReadingProgress
 from blindread_app.widgets.layout import STRETCH, TIGHT, column, row
 from blindread_app.widgets.text import label
 

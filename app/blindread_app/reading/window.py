@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QStackedLayout, QWidget
 
 from blindread.study.answer_sheet import MAX_NOTE
 from blindread.study.form import Form
-from blindread.workflow.presentation import Presentation
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.sittings.presentation import Presentation
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread_app.application import maximise
 from blindread_app.form import panel
 from blindread_app.reading.header import Header

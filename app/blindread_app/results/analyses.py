@@ -13,8 +13,8 @@ from blindread.errors import InputError
 from blindread.report.content.view import FindingView, finding_views
 from blindread.store.record import StudyRecord
 from blindread.study.protocol import Protocol
-from blindread.workflow.analysis import as_planned
-from blindread.workflow.item_browser import ItemList
+from blindread.workflow.results.analysis import as_planned
+from blindread.workflow.results.item_browser import ItemList
 
 T = TypeVar("T")
 _MOST_REMEMBERED = 120

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from blindread.agreement.options import Options
 from blindread.errors import BlindreadError
-from blindread.workflow.item_browser import ItemList
+from blindread.workflow.results.item_browser import ItemList
 from blindread_app.results.analyses import Loaded
 from blindread_app.results.controls import DropDown
 from blindread_app.results.item_pane import ItemPane

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.progress import Progress
 from blindread.wording import counted
-from blindread.workflow.overview import before_looking
+from blindread.workflow.running.overview import before_looking
 from blindread_app.widgets.file_dialogs import ask_for_folder
 from blindread_app.widgets.messages import confirm, tell
 from blindread_app.widgets.tasks import run_with_progress
@@ -20,7 +20,7 @@ WARNING = (
 def ask_for_feedback(parent: QWidget, path: Path) -> None:
     def write(folder: Path) -> None:
         def work(progress: Progress) -> list[Path]:
-            from blindread.workflow.feedback import export_all_feedback
+            from blindread.workflow.results.feedback import export_all_feedback
 
             return export_all_feedback(path, folder, progress=progress)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
 from blindread.wording import counted
-from blindread.workflow.item_browser import ItemList
+from blindread.workflow.results.item_browser import ItemList
 from blindread_app.widgets.layout import GAP, TIGHT, column, holder
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.text import label

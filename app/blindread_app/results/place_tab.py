@@ -10,7 +10,7 @@ NOTHING_DRAWN = "No item has been marked by one reader and read by another yet."
 
 def in_place(request: Request) -> list[Part]:
     from blindread.report.content.spatial import spatial_tables
-    from blindread.workflow.study_drawings import spatial_agreement
+    from blindread.workflow.results.study_drawings import spatial_agreement
 
     view, loaded = request.view, request.loaded
     # The look at the answers went on record when they were loaded.

@@ -13,7 +13,7 @@ from blindread.report.content.view import FindingView
 from blindread.report.document import Heading, Paragraph
 from blindread.report.plots import Bars, Figure, HeatMap
 from blindread.report.tables import Table
-from blindread.workflow.item_browser import ItemList
+from blindread.workflow.results.item_browser import ItemList
 from blindread_app.plots.blocks import BlockPage, Showable
 from blindread_app.plots.cards import FigureView
 from blindread_app.plots.forest import ForestChart

@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from blindread.study.answers import NotAssessable
-from blindread.workflow.item_browser import ItemList, StudyItems
+from blindread.workflow.results.item_browser import ItemList, StudyItems
 from blindread_app.application import maximise, show
 from blindread_app.results.item_pane import ItemPane
 from blindread_app.viewer.slide_viewer import SlideViewer

@@ -118,7 +118,7 @@ class SimulatorScreen(QWidget):
 
     def open_study(self, path: Path) -> None:
         def load(study: Path) -> "list[Outlined]":
-            from blindread.workflow.outline_layers import outlined_in
+            from blindread.workflow.results.outline_layers import outlined_in
 
             return outlined_in(study)
 

@@ -102,7 +102,7 @@ class StartWindow(QWidget):
         folder = demo_folder()
 
         def build(progress: Progress) -> Path:
-            from blindread.workflow.demo import build_demo
+            from blindread.workflow.setting_up.demo import build_demo
 
             return build_demo(folder, progress)
 

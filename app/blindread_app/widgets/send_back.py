@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.errors import BlindreadError
 from blindread.progress import Progress
-from blindread.workflow.outbox import Outbox, usual_return
+from blindread.workflow.sites.outbox import Outbox, usual_return
 from blindread_app.widgets.file_dialogs import RETURNS, ask_to_save
 from blindread_app.widgets.layout import STRETCH, row
 from blindread_app.widgets.messages import tell
@@ -49,7 +49,7 @@ class SendBack(QWidget):
             return
 
         def work(_: Progress) -> Path:
-            from blindread.workflow.sending import send_back
+            from blindread.workflow.sites.sending import send_back
 
             return send_back(outbox.path, output)
 

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit
 from blindread.errors import InputError
 from blindread.progress import Progress
 from blindread.workflow.access import SHORTEST_PASSPHRASE
-from blindread.workflow.creation import create_study
-from blindread.workflow.drafting import finishing
-from blindread.workflow.drafting.draft import StudyDraft
-from blindread.workflow.reading import ReadingSession
+from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.setting_up.drafting import finishing
+from blindread.workflow.setting_up.drafting.draft import StudyDraft
+from blindread.workflow.sittings.reading import ReadingSession
 from blindread_app.application import show
 from blindread_app.protocol_editor.editor import ProtocolEditor
 from blindread_app.reading.window import ReadingWindow

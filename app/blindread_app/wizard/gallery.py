@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
-from blindread.workflow.drafting.slide_set import SlideSet
-from blindread.workflow.drafting.survey import THUMBNAIL_SIDE, Slide
+from blindread.workflow.setting_up.drafting.slide_set import SlideSet
+from blindread.workflow.setting_up.drafting.survey import THUMBNAIL_SIDE, Slide
 from blindread_app.theme import colours
 from blindread_app.widgets.layout import TIGHT, WIDE
 from blindread_app.widgets.table import ROOT, Index, Role

@@ -12,9 +12,9 @@ from blindread.exchange.table import Table
 from blindread.progress import Progress
 from blindread.study.items import Item
 from blindread.wording import counted
-from blindread.workflow.drafting import listed
-from blindread.workflow.drafting.draft import StudyDraft, Unit
-from blindread.workflow.drafting.survey import Slide, Unusable
+from blindread.workflow.setting_up.drafting import listed
+from blindread.workflow.setting_up.drafting.draft import StudyDraft, Unit
+from blindread.workflow.setting_up.drafting.survey import Slide, Unusable
 from blindread_app.importing.dialog import ask_for_table
 from blindread_app.widgets.layout import STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.table import RowTable

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.slides.library import SlideLibrary
 from blindread.study.items import ItemImage
-from blindread.workflow.drafting.slide_set import SlideSet
+from blindread.workflow.setting_up.drafting.slide_set import SlideSet
 from blindread_app.viewer.slide_viewer import SlideViewer
 from blindread_app.widgets.layout import column
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QRadioButton
 from blindread.errors import InputError
 from blindread.exchange.table import Table
 from blindread.wording import counted
-from blindread.workflow.drafting import patients
-from blindread.workflow.drafting.draft import StudyDraft, Unit
-from blindread.workflow.drafting.patients import Details
+from blindread.workflow.setting_up.drafting import patients
+from blindread.workflow.setting_up.drafting.draft import StudyDraft, Unit
+from blindread.workflow.setting_up.drafting.patients import Details
 from blindread_app.importing.dialog import ask_for_table
 from blindread_app.widgets.layout import GAP, WIDE, column
 from blindread_app.widgets.table import RowTable

@@ -2,8 +2,8 @@
 
 from blindread.errors import InputError
 from blindread.exchange.protocol_draft import ProtocolDraft
-from blindread.workflow.drafting.draft import StudyDraft, further_columns
-from blindread.workflow.drafting.finishing import misfits
+from blindread.workflow.setting_up.drafting.draft import StudyDraft, further_columns
+from blindread.workflow.setting_up.drafting.finishing import misfits
 from blindread_app.protocol_editor.editor import ProtocolEditor
 from blindread_app.widgets.layout import column
 from blindread_app.wizard.step import Step

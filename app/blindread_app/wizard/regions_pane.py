@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.progress import Progress
 from blindread.study.geometry import Region
-from blindread.workflow.drafting.draft import StudyDraft
-from blindread.workflow.drafting.regions import Found, Placed, annotated, sampled
-from blindread.workflow.drafting.survey import Slide
+from blindread.workflow.setting_up.drafting.draft import StudyDraft
+from blindread.workflow.setting_up.drafting.regions import Found, Placed, annotated, sampled
+from blindread.workflow.setting_up.drafting.survey import Slide
 from blindread_app.viewer.camera import rectangle
 from blindread_app.widgets.file_dialogs import ask_for_files
 from blindread_app.widgets.layout import STRETCH, column, holder, row

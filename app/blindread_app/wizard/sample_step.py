@@ -7,7 +7,7 @@ from blindread.progress import Progress
 from blindread.study.items import Item
 from blindread.study.strata import PATIENT, ItemSample, Stratum
 from blindread.wording import counted
-from blindread.workflow.drafting.draft import StudyDraft, further_columns
+from blindread.workflow.setting_up.drafting.draft import StudyDraft, further_columns
 from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.table import RowTable

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget, QVBoxLayout
 from blindread.errors import InputError
 from blindread.study.geometry import Calibration
 from blindread.wording import counted
-from blindread.workflow.drafting.draft import StudyDraft
-from blindread.workflow.drafting.slide_set import typed_pixel_size
-from blindread.workflow.drafting.survey import Slide, Unusable, survey
+from blindread.workflow.setting_up.drafting.draft import StudyDraft
+from blindread.workflow.setting_up.drafting.slide_set import typed_pixel_size
+from blindread.workflow.setting_up.drafting.survey import Slide, Unusable, survey
 from blindread_app.widgets.file_dialogs import ask_for_files, ask_for_folder
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.prompt import Prompt

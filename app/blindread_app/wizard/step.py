@@ -5,7 +5,7 @@ from typing import ClassVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from blindread.workflow.drafting.draft import StudyDraft
+from blindread.workflow.setting_up.drafting.draft import StudyDraft
 from blindread_app.widgets.tasks import Worker
 
 

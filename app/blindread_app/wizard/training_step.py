@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton
 from blindread.errors import InputError
 from blindread.study.items import Item, Purpose
 from blindread.study.training import Training
-from blindread.workflow.drafting.draft import StudyDraft
-from blindread.workflow.training_items import cells_of, purpose_of, with_training
+from blindread.workflow.setting_up.drafting.draft import StudyDraft
+from blindread.workflow.setting_up.training_items import cells_of, purpose_of, with_training
 from blindread_app.protocol_editor.editor import ProtocolEditor
 from blindread_app.widgets.layout import GAP, PAGE, STRETCH, TIGHT, column, row, scrolling
 from blindread_app.widgets.table import RowTable

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from blindread.errors import InputError
 from blindread.progress import Progress
-from blindread.workflow.drafting.draft import StudyDraft
+from blindread.workflow.setting_up.drafting.draft import StudyDraft
 from blindread_app.application import show
 from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.window import CoordinatorWindow

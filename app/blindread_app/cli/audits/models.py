@@ -56,7 +56,7 @@ def models(
 ) -> None:
     """Score models against every reader and reference. Does "A beats B" survive a change?"""
     from blindread.audit.saved import save_models_audit
-    from blindread.workflow.model_audits import audit_models
+    from blindread.workflow.audits.model_audits import audit_models
 
     check_outputs(output, save, file, outputs, truth)
     audit = audit_models(
@@ -87,7 +87,7 @@ def import_outputs(
     threshold: Threshold = 0.5,
 ) -> None:
     """Keep models' outputs in a study. Readers see them only in an overlay arm."""
-    from blindread.workflow.label_imports import import_model_outputs
+    from blindread.workflow.running.label_imports import import_model_outputs
 
     with progress_bar() as progress:
         counts = import_model_outputs(

@@ -22,7 +22,7 @@ def agree(
     options: Options,
 ) -> None:
     """Agreement on every finding of a study or a ratings table."""
-    from blindread.workflow.analysis import load_analysed
+    from blindread.workflow.results.analysis import load_analysed
 
     found = load_analysed(file, protocol, options)
     if json:

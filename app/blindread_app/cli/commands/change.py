@@ -21,7 +21,7 @@ change = typer.Typer(
 @change.command()
 def add_reader(study: Study, name: Name) -> None:
     """Add a reader, with any training and a share of the items."""
-    from blindread.workflow import changes
+    from blindread.workflow.running import changes
 
     _done(changes.add_reader(study, name))
 
@@ -29,7 +29,7 @@ def add_reader(study: Study, name: Name) -> None:
 @change.command()
 def add_adjudicator(study: Study, name: Name) -> None:
     """Give an adjudicator a code, in a study with a passphrase."""
-    from blindread.workflow import changes
+    from blindread.workflow.running import changes
 
     _done(changes.add_adjudicator(study, name))
 
@@ -38,7 +38,7 @@ def add_adjudicator(study: Study, name: Name) -> None:
 def add_items(study: Study, items: Annotated[Path, typer.Argument(help="An items table.")]) -> None:
     """Add items, which readers get after those they already have."""
     from blindread.exchange.items_table import usable_items
-    from blindread.workflow import creation
+    from blindread.workflow.setting_up import creation
 
     usable, problems = usable_items(items)
     with progress_bar() as progress:
@@ -49,7 +49,7 @@ def add_items(study: Study, items: Annotated[Path, typer.Argument(help="An items
 @change.command()
 def withdraw_reader(study: Study, name: Name, reason: Reason) -> None:
     """Release a reader's unread items. What they have read still counts."""
-    from blindread.workflow import changes
+    from blindread.workflow.running import changes
 
     changes.withdraw_reader(study, name, reason)
     _done()
@@ -60,7 +60,7 @@ def withdraw_items(
     study: Study, items: Annotated[list[str], typer.Argument(help="Their names.")], reason: Reason
 ) -> None:
     """Take items out of all reading and all results."""
-    from blindread.workflow import changes
+    from blindread.workflow.running import changes
 
     changes.withdraw_items(study, items, reason)
     _done()
@@ -71,7 +71,7 @@ def relink(
     study: Study, folder: Annotated[Path, typer.Argument(help="Where they are now.")]
 ) -> None:
     """Find slides that were moved or renamed, by their fingerprints."""
-    from blindread.workflow import material
+    from blindread.workflow.running import material
 
     with progress_bar() as progress:
         outcome = material.relink(study, folder, progress)
@@ -85,7 +85,7 @@ def pixel_size(
     slide: Annotated[str | None, typer.Option(help="One slide's file name, not all.")] = None,
 ) -> None:
     """Give a pixel size to slides that have none."""
-    from blindread.workflow import material
+    from blindread.workflow.running import material
 
     say(material.give_pixel_size(study, um_per_px, slide))
 
@@ -93,7 +93,7 @@ def pixel_size(
 @change.command()
 def retest(study: Study, name: Name) -> None:
     """Allow another attempt at the qualifying test."""
-    from blindread.workflow import changes
+    from blindread.workflow.running import changes
 
     changes.allow_another_attempt(study, name)
     _done()
@@ -105,7 +105,7 @@ def amend(
 ) -> None:
     """Amend the protocol. Readings keep the version that they were made under."""
     from blindread.exchange.protocol_file import read_protocol
-    from blindread.workflow import changes
+    from blindread.workflow.running import changes
 
     changes.amend(study, read_protocol(protocol), reason)
     _done()
@@ -116,8 +116,8 @@ def passphrase(
     study: Study, remove: Annotated[bool, typer.Option("--remove", help="Remove it.")] = False
 ) -> None:
     """Set the coordinator's passphrase, and print a sign-in code for everyone who has none."""
-    from blindread.workflow import changes
     from blindread.workflow.access import coordinating
+    from blindread.workflow.running import changes
 
     if remove:
         changes.remove_passphrase(study)
@@ -130,7 +130,7 @@ def passphrase(
 @change.command()
 def new_code(study: Study, name: Name) -> None:
     """Replace a person's sign-in code."""
-    from blindread.workflow import changes
+    from blindread.workflow.running import changes
 
     _done(changes.new_code(study, name))
 

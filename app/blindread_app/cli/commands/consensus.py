@@ -45,8 +45,8 @@ def consensus(
 ) -> None:
     """Derive one label for each item by a declared rule. Ties stay unresolved."""
     from blindread.agreement.consensus import tables
-    from blindread.workflow import reference_export as export
-    from blindread.workflow.references import load_references
+    from blindread.workflow.results import reference_export as export
+    from blindread.workflow.results.references import load_references
 
     rule = Rule(method, threshold, category, reader, min_votes, source)
     if matrices and method != "dawid-skene":
@@ -72,7 +72,7 @@ def import_reference(
     name: Annotated[str, typer.Option(help="What to call it; else the file's name.")] = "",
 ) -> None:
     """Bring in labels from outside, such as a later resection's. Readers never see them."""
-    from blindread.workflow import label_imports
+    from blindread.workflow.running import label_imports
 
     with progress_bar() as progress:
         counts = label_imports.import_reference(study, table, name.strip() or table.stem, progress)

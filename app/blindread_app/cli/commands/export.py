@@ -16,8 +16,8 @@ def export(
     ] = False,
 ) -> None:
     """Write the initial readings as a ratings table, a row to an answer."""
-    from blindread.workflow.export import export_readings
-    from blindread.workflow.material import export_glass_labels
+    from blindread.workflow.results.export import export_readings
+    from blindread.workflow.running.material import export_glass_labels
 
     left_out = (export_glass_labels if glass_labels else export_readings)(study, output)
     say("\n".join([f"Wrote {output}.", *(left_out or ())]))

@@ -21,7 +21,7 @@ def feedback(
     """Write each reader a sheet on where they stand. It unblinds them, which is recorded."""
     from blindread.errors import InputError
     from blindread.report.writing import REPORT_SUFFIXES
-    from blindread.workflow.feedback import export_all_feedback, export_feedback
+    from blindread.workflow.results.feedback import export_all_feedback, export_feedback
 
     if reader is None and output.suffix.lower() in REPORT_SUFFIXES:
         raise InputError(

@@ -29,8 +29,8 @@ def import_ratings(
     from blindread.exchange.mapping import mapped_ratings
     from blindread.exchange.ratings_table import COLUMN_NAMES
     from blindread.exchange.table_reader import read_table
-    from blindread.workflow import importing
-    from blindread.workflow.overview import protocol_of
+    from blindread.workflow.running import importing
+    from blindread.workflow.running.overview import protocol_of
     from blindread.workflow.sources import given_protocol
 
     if protocol and not new:

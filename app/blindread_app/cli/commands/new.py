@@ -19,7 +19,7 @@ def new(
     ] = None,
 ) -> None:
     """Make a study from a protocol, and an items table or a folder of slides."""
-    from blindread.workflow.study_from_files import study_from_files
+    from blindread.workflow.setting_up.study_from_files import study_from_files
 
     if not (source := items or slides) or (items and slides):
         raise typer.BadParameter("Give either --items or --slides.")

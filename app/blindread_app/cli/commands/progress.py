@@ -10,7 +10,7 @@ def progress(study: StudyOrPack) -> None:
     from blindread.report.document import Section
     from blindread.report.tables import Table, row
     from blindread.report.writers.text import plain_text
-    from blindread.workflow.overview import PROBLEM_COLUMNS, READER_COLUMNS, overview
+    from blindread.workflow.running.overview import PROBLEM_COLUMNS, READER_COLUMNS, overview
 
     now = overview(study)
     tables = [

@@ -16,26 +16,26 @@ def check(
     ] = None,
 ) -> None:
     """Verify the file, its chains and its slides' fingerprints."""
-    from blindread.workflow import keeping
+    from blindread.workflow.record import checking
 
     with progress_bar() as progress:
-        verified = keeping.check(study, receipt or (), progress)
+        verified = checking.check(study, receipt or (), progress)
     print(verified)
 
 
 def trail(study: Study) -> None:
     """Print who did what and when, every look at results included."""
-    from blindread.workflow import keeping
+    from blindread.workflow.record import checking
 
-    for entry in keeping.trail(study):
+    for entry in checking.trail(study):
         print(*entry[:-1], sep="\t")
 
 
 def backup(study: Study) -> None:
     """Make a checked backup now, in the folder beside the study."""
-    from blindread.workflow import keeping
+    from blindread.workflow.record import backing_up
 
-    print(keeping.back_up(study))
+    print(backing_up.back_up(study))
 
 
 def restore(
@@ -43,9 +43,9 @@ def restore(
     backup: Annotated[Path | None, typer.Argument(help="By default the latest.")] = None,
 ) -> None:
     """Copy a backup to a new study file, leaving the present one as it is."""
-    from blindread.workflow import keeping
+    from blindread.workflow.record import backing_up
 
-    print(keeping.restore(study, backup))
+    print(backing_up.restore(study, backup))
 
 
 def erase(
@@ -54,14 +54,14 @@ def erase(
     note: Annotated[str | None, typer.Option(help="The id of the note to erase.")] = None,
 ) -> None:
     """Erase a patient or a note for good, from the backups too. With neither, list the notes."""
-    from blindread.workflow import keeping
+    from blindread.workflow.record import erasing
 
     if patient is not None:
-        keeping.erase_patient(study, patient)
+        erasing.erase_patient(study, patient)
     if note is not None:
-        keeping.erase_note(study, note)
+        erasing.erase_note(study, note)
     if patient is None and note is None:
-        for text in keeping.notes(study):
+        for text in erasing.notes(study):
             print(text.digest[:12], text.kind, text.item, " ".join(text.words.split()), sep="\t")
     else:
         say("Erased. Slides, packs, returns and exports are separate files, and were not touched.")
@@ -71,7 +71,7 @@ def archive(
     study: Study, output: Annotated[Path, typer.Option("--output", "-o", help="The .zip to write.")]
 ) -> None:
     """Write open tables, the protocol and a data dictionary, to outlive the program."""
-    from blindread.workflow import archive
+    from blindread.workflow.record import archive
 
     with progress_bar() as progress:
         archive.archive(study, output, progress)

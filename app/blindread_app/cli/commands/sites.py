@@ -22,7 +22,7 @@ def pack(
     ] = None,
 ) -> None:
     """Make one file with one person's work and its images, and nothing else."""
-    from blindread.workflow.handing_out import pack_for_adjudicator, pack_for_reader
+    from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
 
     if bool(reader) == bool(adjudicator):
         raise typer.BadParameter("Give either --reader or --adjudicator.")
@@ -41,7 +41,7 @@ def send_back(
     ] = None,
 ) -> None:
     """Write a pack's work so far to a small file, for the coordinator."""
-    from blindread.workflow import sending
+    from blindread.workflow.sites import sending
 
     print(sending.send_back(pack, output))
 
@@ -54,7 +54,7 @@ def collect(
     ] = None,
 ) -> None:
     """Take in returns or packs, in any order and as often as you like."""
-    from blindread.workflow import collecting
+    from blindread.workflow.sites import collecting
 
     if not (files or watch):
         raise typer.BadParameter("Give the files to collect, or --watch and a folder.")
@@ -84,7 +84,7 @@ def conflicts(
     reason: Annotated[str, typer.Option(help="With --keep: why. It goes on record.")] = "",
 ) -> None:
     """List what was answered differently in two places, or choose which version counts."""
-    from blindread.workflow import conflicts
+    from blindread.workflow.sites import conflicts
 
     if keep is not None:
         say(f"Settled: {conflicts.choose(study, only, keep, reason):,}.")

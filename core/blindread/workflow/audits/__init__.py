@@ -1,0 +1,1 @@
+"""Models against a study's readers."""

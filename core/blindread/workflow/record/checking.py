@@ -1,0 +1,68 @@
+"""Checking a study, and its audit trail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from blindread.errors import InputError
+from blindread.progress import Progress, unwatched
+from blindread.slides.facts import inspect_slide
+from blindread.store import audit_trail, events, slide_links, verification
+from blindread.store.file import StudyFile
+from blindread.workflow import access
+from blindread.workflow.access import as_coordinator
+
+
+@dataclass(frozen=True, slots=True)
+class Verified:
+    events: int
+    chains: int
+    slides: int
+    receipt: str
+
+    def __str__(self) -> str:
+        return (
+            f"All is in order. Events: {self.events:,}. Chains: {self.chains:,}. "
+            f"Slides: {self.slides:,}.\nReceipt: {self.receipt}"
+        )
+
+
+def check(path: Path, receipts: Sequence[str] = (), progress: Progress = unwatched) -> Verified:
+    """The file, its chains, any receipts given earlier, and the slides. It changes nothing."""
+    with StudyFile.open(Path(path)) as study:
+        progress(0, 1, "Checking the record")
+        if problems := [f"{path}: {problem}" for problem in verification.problems(study)]:
+            raise InputError(*problems, "Go back to a backup that passes this check.")
+        problems += [
+            f"{path} does not hold the event {receipt}. It has lost events since that receipt "
+            "was given, or the receipt is another study's or mistyped."
+            for receipt in verification.lacking(
+                study, ["".join(r.split()).lower() for r in receipts]
+            )
+        ]
+        heads, is_locked = events.chain_heads(study), access.is_locked(study)
+        slides = [] if study.is_pack else slide_links.links(study)
+    for done, slide in enumerate(slides):
+        progress(done, len(slides), "Checking the slides")
+        if problem := _slide_problem(slide.path, slide.fingerprint):
+            veiled = f"Slide {done + 1} is missing or changed. The passphrase shows which."
+            problems.append(veiled if is_locked else problem)
+    if problems:
+        raise InputError(*problems)
+    receipt = heads[0][2] if heads else "none yet"
+    return Verified(sum(length for _, length, _ in heads), len(heads), len(slides), receipt)
+
+
+def trail(path: Path) -> list[audit_trail.Entry]:
+    with as_coordinator(Path(path)) as study:
+        return audit_trail.entries(study)
+
+
+def _slide_problem(slide: Path, fingerprint: str) -> str | None:
+    try:
+        same = inspect_slide(slide).fingerprint == fingerprint
+    except InputError as error:
+        return str(error)
+    return (
+        None if same else f"{slide} is not the slide that the study was made with. Put that back."
+    )

@@ -1,0 +1,1 @@
+"""From a study or a table to its results, references and reports."""

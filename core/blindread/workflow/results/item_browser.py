@@ -1,0 +1,130 @@
+"""The items behind a figure: what each reader answered, and the slides that they saw.
+
+It is for ratings that were loaded already, so the look at them is on record.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from blindread.agreement.ratings import Codes, FindingRatings, Ratings
+from blindread.exchange.ratings_export import STATE_WORDS
+from blindread.slides.picture import Picture
+from blindread.store import items, people, protocols, readings
+from blindread.store.adjudications import Adjudication
+from blindread.store.file import StudyFile
+from blindread.store.readings import Reading
+from blindread.study.decisions import in_words
+from blindread.workflow.access import require_coordinator
+from blindread.workflow.sittings.pictures import ItemPictures
+
+Occasion = tuple[str, str, int]
+"""A reader, an arm and a round."""
+
+
+@dataclass(frozen=True, slots=True)
+class GivenAnswer:
+    reader: str
+    arm: str
+    round: int
+    words: str
+    confidence: float | None
+
+    @property
+    def occasion(self) -> Occasion:
+        return self.reader, self.arm, self.round
+
+
+class ItemList:
+    """Some items, with their answers to one finding. Nothing is worded until it is asked for."""
+
+    def __init__(
+        self,
+        ratings: Ratings,
+        answers: FindingRatings,
+        chosen: Codes,
+        adjudications: Sequence[Adjudication] = (),
+    ) -> None:
+        self.finding = answers.finding
+        self._ratings, self._chosen = ratings, chosen
+        self._decided = [a for a in adjudications if a.stands and a.finding == self.finding.name]
+        kept = answers.where(np.isin(answers.item, self._chosen))
+        self._answers = kept.where(np.lexsort((kept.round, kept.arm, kept.reader, kept.item)))
+
+    def __len__(self) -> int:
+        return len(self._chosen)
+
+    @property
+    def patients(self) -> int:
+        return len(np.unique(self._ratings.patient[self._chosen]))
+
+    def name(self, place: int) -> str:
+        return self._ratings.items[int(self._chosen[place])]
+
+    def patient(self, place: int) -> str:
+        return self._ratings.patients[int(self._ratings.patient[self._chosen[place]])]
+
+    def attributes(self, place: int) -> dict[str, str]:
+        every, item = self._ratings.item_attributes, self._chosen[place]
+        return {name: values[item] for name, values in every.items() if values[item]}
+
+    def answers(self, place: int) -> list[GivenAnswer]:
+        rows, ratings, item = self._answers, self._ratings, self._chosen[place]
+        return [
+            GivenAnswer(
+                ratings.readers[rows.reader[row]],
+                ratings.arms[rows.arm[row]],
+                int(rows.round[row]),
+                STATE_WORDS.get(int(rows.state[row])) or self._worded(float(rows.value[row])),
+                None if np.isnan(rows.confidence[row]) else float(rows.confidence[row]),
+            )
+            for row in range(*np.searchsorted(rows.item, [item, item + 1]))
+        ]
+
+    def tally(self, place: int) -> str:
+        """The item's answers on one line, the commonest first."""
+        counts = Counter(answer.words for answer in self.answers(place))
+        return "; ".join(w if n == 1 else f"{w} ×{n}" for w, n in counts.most_common())
+
+    def decisions(self, place: int) -> list[str]:
+        """What adjudication made of the item, in each arm."""
+        lines = []
+        for made in self._decided:
+            if made.item == self.name(place):
+                decision, arm = made.decision, f" ({made.subject.arm})" * bool(made.subject.arm)
+                cause = f" Cause: {decision.cause}." * bool(decision.cause)
+                outcome = in_words(decision.outcome, self.finding)
+                lines.append(f"Adjudicated{arm}: {outcome}.{cause} {decision.rationale}")
+        return lines
+
+    def _worded(self, value: float) -> str:
+        finding = self.finding
+        return finding.categories[int(value)] if finding.categories else finding.describe(value)
+
+
+class StudyItems:
+    """A study's items by name. Close it once no viewer shows its pictures."""
+
+    def __init__(self, path: Path) -> None:
+        with StudyFile.open(path) as study:
+            require_coordinator(study)
+        self._study = study = StudyFile.open(path)
+        self._pictures = ItemPictures(study, protocols.current(study)[1].viewing)
+        self._ids = items.ids(study)
+
+    def pictures(self, item: str) -> tuple[Picture, ...]:
+        """As the readers could see them; none for an item that has no slide."""
+        return self._pictures.of(self._ids[item]) if item in self._ids else ()
+
+    def readings(self, item: str) -> dict[Occasion, Reading]:
+        """The initial ones, which also hold notes, reasons and drawings."""
+        names = people.everyone(self._study)
+        found = readings.initial(self._study, self._ids[item]) if item in self._ids else []
+        return {(names[one.reader], one.arm, one.round): one.reading for one in found}
+
+    def close(self) -> None:
+        self._pictures.close()
+        self._study.close()

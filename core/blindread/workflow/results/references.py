@@ -1,0 +1,158 @@
+"""Any reference of a study or a table: by votes, adjudicated or imported."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from blindread.agreement.consensus.reference import Reference, Status, reference, references
+from blindread.agreement.consensus.rules import Rule
+from blindread.agreement.ratings import Ratings, State
+from blindread.agreement.selection import require_known
+from blindread.errors import InputError
+from blindread.exchange.spelling import listed
+from blindread.store import labels, people, protocols
+from blindread.store.adjudications import Subject
+from blindread.store.file import StudyFile, is_study
+from blindread.store.labels import LabelKind
+from blindread.study.answers import NotAssessable, Skipped, Value
+from blindread.study.shapes import without_arrows
+from blindread.workflow.results.study_drawings import ByItem, drawings_in, item_positions
+from blindread.workflow.results.verdicts import Verdict, Verdicts, adjudicated
+from blindread.workflow.sources import ProtocolSource, load_ratings, looking_at, ratings_of
+
+PURPOSE = "reference"
+_STATUS = {Value: Status.RESOLVED, NotAssessable: Status.NOT_ASSESSABLE, Skipped: Status.SKIPPED}
+
+
+@dataclass(frozen=True, slots=True)
+class References:
+    ratings: Ratings
+    made: Sequence[Reference]
+    """One for each finding and arm."""
+
+
+def load_references(
+    path: Path, rule: Rule, protocol: ProtocolSource = None, findings: Sequence[str] = ()
+) -> References:
+    """Of these findings, or of all."""
+    if not is_study(path):
+        ratings = load_ratings(path, protocol)
+        return _chosen(ratings, references(ratings, rule), findings)
+    with looking_at(path, PURPOSE) as study, study.snapshot():
+        ratings = ratings_of(study, protocol)
+        return _chosen(ratings, study_references(study, ratings, rule), findings)
+
+
+def _chosen(ratings: Ratings, made: Sequence[Reference], findings: Sequence[str]) -> References:
+    require_known("finding", findings, ratings.findings)
+    return References(ratings, [m for m in made if m.finding.name in findings or not findings])
+
+
+def study_references(
+    study: StudyFile, ratings: Ratings, rule: Rule, ignored: Collection[Subject] = ()
+) -> Sequence[Reference]:
+    """`ratings` are the study's own. The adjudications of `ignored` count as not yet made."""
+    if not ratings.items:
+        raise InputError(f"{study.path} has no readings yet, so there is nothing to label.")
+    if not rule.needs_study:
+        return _with_drawings(study, ratings, references(ratings, rule), rule)
+    median = Rule("median", min_votes=rule.min_votes)
+    arms = [a.where(a.arm == arm) for a in ratings.findings.values() for arm in np.unique(a.arm)]
+    counted = [reference(answers, ratings, median) for answers in arms]
+    position = item_positions(study, ratings)
+    if rule.method == "imported":
+        rule = replace(rule, source=_chosen_source(study, rule.source))
+        verdicts = _imported(study, rule.source or "", position, ratings.arms)
+        given = {name for of_item in verdicts.values() for name in of_item}
+        counted = [one for one in counted if one.finding.name in given]
+    else:
+        # Those who were not asked disagree on an earlier finding, and have no say in this one.
+        asked = [reference(a.where(a.state != State.SKIPPED), ratings, median) for a in arms]
+        unqueued = _with_drawings(study, ratings, [one for one in asked if len(one.item)], median)
+        verdicts = adjudicated(study, protocols.current(study)[1], unqueued, position, ignored)
+    absent = Verdict(None, "no label was given")
+    return [
+        _overruled(
+            one,
+            rule,
+            [verdicts[item, one.arm].get(one.finding.name, absent) for item in one.item.tolist()],
+        )
+        for one in counted
+    ]
+
+
+def _overruled(counted: Reference, rule: Rule, verdicts: Sequence[Verdict]) -> Reference:
+    """With other labels, beside the same votes."""
+    categories, value, shapes = counted.finding.categories, np.full(len(verdicts), np.nan), {}
+    for row, (answer, _) in enumerate(verdicts):
+        if isinstance(answer, Value):
+            value[row] = categories.index(str(answer.value)) if categories else answer.value
+            shapes[int(counted.item[row])] = without_arrows(answer.shapes)
+    status = np.array([_STATUS.get(type(answer), Status.UNRESOLVED) for answer, _ in verdicts])
+    grounds = [verdict.grounds for verdict in verdicts]
+    return replace(counted, rule=rule, status=status, value=value, grounds=grounds, shapes=shapes)
+
+
+def _with_drawings(
+    study: StudyFile, ratings: Ratings, made: Sequence[Reference], rule: Rule
+) -> list[Reference]:
+    """Where readers drew, the label is the consensus drawing, and its value is measured from it."""
+    drawn = drawings_in(study, ratings, ratings.findings)
+    return [
+        _drawn(one, drawn[key], rule) if (key := (one.finding.name, one.arm)) in drawn else one
+        for one in made
+    ]
+
+
+def _drawn(counted: Reference, by_item: ByItem, rule: Rule) -> Reference:
+    rule = rule.for_drawings(counted.finding)
+    status, value = counted.status.copy(), counted.value.copy()
+    grounds, shapes = ["from numbers that were typed"] * len(value), {}
+    for row, item in enumerate(counted.item.tolist()):
+        drawings, given = by_item.get(item), counted.answers[row]
+        # Unanimous drawings share an area; they need not have the same size.
+        all_agree = (
+            rule.method == "unanimous" and given[State.VALUE] == given.sum() >= rule.min_votes
+        )
+        if drawings and (status[row] == Status.RESOLVED or all_agree):
+            shapes[item], grounds[row] = drawings.consensus(rule)
+            size = drawings.finding.measure(shapes[item], drawings.pixels) if shapes[item] else 0
+            status[row], value[row] = Status.RESOLVED, size
+        elif status[row] != Status.RESOLVED:
+            grounds[row] = ""
+    return replace(counted, rule=rule, status=status, value=value, grounds=grounds, shapes=shapes)
+
+
+def _chosen_source(study: StudyFile, wanted: str | None) -> str:
+    if not (known := labels.sources(study, LabelKind.REFERENCE)):
+        raise InputError(
+            f"{study.path} has no imported reference. Add one with `blindread import-reference`."
+        )
+    if wanted is None and len(known) > 1:
+        raise InputError(
+            f"{study.path} has several imported references: {listed(known)}. Name one."
+        )
+    require_known("imported reference", [wanted or known[0]], known)
+    return wanted or known[0]
+
+
+def _imported(
+    study: StudyFile, source: str, position: Mapping[int, int], arms: Sequence[str]
+) -> Verdicts:
+    verdicts: Verdicts = defaultdict(dict)
+    for label in labels.of_source(study, LabelKind.REFERENCE, source):
+        for arm in arms if label.item in position else ():
+            verdicts[position[label.item], arm][label.finding] = Verdict(label.answer, "imported")
+    return verdicts
+
+
+def offered_rules(path: Path) -> list[Rule]:
+    """Each rule that a study can follow with nothing more said, but for a threshold."""
+    with StudyFile.open(path) as study:
+        imported = [Rule("imported", source=s) for s in labels.sources(study, LabelKind.REFERENCE)]
+        readers = [Rule("reader", reader=name) for name in people.readers(study).values()]
+    votes = Rule(), Rule("plurality"), Rule("threshold", 0.75), Rule("unanimous"), Rule("median")
+    return [Rule("adjudicated"), *votes, Rule("dawid-skene"), *imported, *readers]

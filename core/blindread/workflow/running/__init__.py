@@ -1,0 +1,1 @@
+"""What a coordinator sees and changes while a study runs."""

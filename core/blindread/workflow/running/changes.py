@@ -1,0 +1,147 @@
+"""What a coordinator may change while a study runs. Each change is on record."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from blindread.errors import InputError, suggestion
+from blindread.store import (
+    assignments,
+    backups,
+    exposure,
+    items,
+    people,
+    protocols,
+    readings,
+    secrets,
+    withdrawals,
+)
+from blindread.store.file import StudyFile
+from blindread.study.amendment import changes_of_meaning, changes_to_the_plan
+from blindread.study.items import Purpose
+from blindread.study.protocol import Protocol
+from blindread.study.schedule import Assignment, schedule
+from blindread.workflow import access
+from blindread.workflow.access import coordinating
+from blindread.workflow.people import find_or_enrol, find_person, find_reader
+from blindread.workflow.setting_up.assigning import (
+    active_readers,
+    assign_what_is_missing,
+    training_arm,
+)
+from blindread.workflow.setting_up.creation import protocol_problems
+from blindread.workflow.sittings.worklist import qualifying_score
+
+Codes = dict[str, str]
+"""New sign-in codes by name; none in a study without a passphrase."""
+
+
+def add_reader(path: Path, name: str) -> Codes:
+    """They get every item, or with blocks an equal share, those short of readers first."""
+    with coordinating(path) as study:
+        person, name = find_or_enrol(study, name)
+        if person in people.readers(study):
+            raise InputError(f'"{name}" is already a reader, or has been one. Choose another name.')
+        if exposure.has_seen_any(study, person):
+            raise InputError(
+                f'"{name}" has been shown answers in this study, so cannot read it blind.'
+            )
+        _, protocol = protocols.current(study)
+        if per_item := protocol.design.readers_per_item:
+            rng = random.Random(f"{protocol.seed} {person}")
+            panels = assignments.panels(study, protocol.design.has_glass)
+            order = sorted(rng.sample(list(panels), len(panels)), key=lambda i: len(panels[i]))
+            short = sum(len(panel) < per_item for panel in panels.values())
+            equal = -(-len(panels) * per_item // (len(active_readers(study)) + 1))
+            share = {name: order[: max(short, equal)]}
+            assignments.add(study, schedule(protocol.design, share, rng))
+        assign_what_is_missing(study, protocol, [name])
+        return access.issue_missing_codes(study)
+
+
+def add_adjudicator(path: Path, name: str) -> Codes:
+    with coordinating(path) as study:
+        find_or_enrol(study, name)
+        return access.issue_missing_codes(study)
+
+
+def withdraw_reader(path: Path, name: str, reason: str) -> None:
+    """What they have read still counts. In a design of blocks, the rest goes to the others."""
+    with coordinating(path) as study:
+        person, name = find_reader(study, name)
+        if person in withdrawals.readers(study):
+            raise InputError(f'"{name}" has already been withdrawn.')
+        withdrawals.add(study, required(reason), reader=person)
+        _, protocol = protocols.current(study)
+        if protocol.design.readers_per_item:
+            assign_what_is_missing(study, protocol)
+
+
+def withdraw_items(path: Path, names: Sequence[str], reason: str) -> None:
+    with coordinating(path) as study:
+        ids = items.ids(study)
+        if unknown := [name for name in names if name not in ids]:
+            raise InputError(*(f'"{n}" is not an item. {suggestion(n, ids)}' for n in unknown))
+        gone = {withdrawal.item for withdrawal in withdrawals.history(study)}
+        for name in dict.fromkeys(names):
+            if name not in gone:
+                withdrawals.add(study, required(reason), item=ids[name])
+
+
+def allow_another_attempt(path: Path, name: str) -> None:
+    with coordinating(path) as study:
+        person, name = find_reader(study, name)
+        _, protocol = protocols.current(study)
+        work = assignments.work_of(study, person)
+        if not (score := qualifying_score(study, protocol, work)) or score.passed:
+            raise InputError(f'"{name}" has not failed a test, so there is nothing to repeat.')
+        attempt = 1 + max(each.round for each in work if each.purpose == Purpose.TEST)
+        test = items.of_purpose(study, Purpose.TEST)
+        random.Random(f"{protocol.seed} {person} {attempt}").shuffle(test)
+        assignments.add(study, [Assignment(name, i, training_arm(protocol), attempt) for i in test])
+
+
+def new_code(path: Path, name: str) -> Codes:
+    with coordinating(path) as study:
+        person, name = find_person(study, name)
+        if not access.is_protected(study):
+            raise InputError("Codes go with a passphrase, and this study has none. Set one first.")
+        return {name: access.issue_code(study, person)}
+
+
+def set_passphrase(path: Path, passphrase: str, once_more: str) -> Codes:
+    if passphrase != once_more:
+        raise InputError("The two passphrases differ. Type both again.")
+    with coordinating(path) as study:
+        codes = access.set_passphrase(study, passphrase)
+        for backup in backups.existing(path):  # Or they would be a way round it.
+            with StudyFile.open(backup) as copy:
+                secrets.copy(study, copy)
+    return codes
+
+
+def remove_passphrase(path: Path) -> None:
+    with coordinating(path) as study:
+        secrets.remove_all(study)
+
+
+def amend(path: Path, amended: Protocol, reason: str) -> None:
+    """A new version. Readings keep the version that they were made under."""
+    with coordinating(path) as study:
+        _, current = protocols.current(study)
+        if amended.seed is None:
+            amended = amended.model_copy(update={"seed": current.seed})
+        if amended == current:
+            raise InputError("That protocol is the same as the study's. Nothing was changed.")
+        has_readings = readings.may_exist(study)
+        problems = [*protocol_problems(amended), *changes_to_the_plan(current, amended)]
+        problems += changes_of_meaning(current, amended) if has_readings else ()
+        if problems:
+            raise InputError(*problems)
+        protocols.add(study, amended, required(reason) if has_readings else reason)
+
+
+def required(reason: str) -> str:
+    if not reason.strip():
+        raise InputError("Give a reason. It goes on record, and into the report.")
+    return reason.strip()

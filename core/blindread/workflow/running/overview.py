@@ -1,0 +1,170 @@
+"""What a coordinator may know without seeing an answer."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from blindread.store import (
+    assignments,
+    events,
+    exposure,
+    items,
+    pace,
+    packs,
+    people,
+    protocols,
+    slide_problems,
+    withdrawals,
+)
+from blindread.store.assignments import ReaderProgress
+from blindread.store.file import FileKind, StudyFile
+from blindread.study.items import Purpose
+from blindread.study.protocol import Protocol
+from blindread.workflow import access
+from blindread.workflow.people import find_reader
+from blindread.workflow.sittings import worklist
+
+Row = tuple[str | int, ...]
+READER_COLUMNS = (
+    *("Reader", "Read", "Assigned", "Per item"),
+    *("Too quick", "Last read", "Expected finish", "State"),
+)
+PROBLEM_COLUMNS = "When", "Reader", "Item", "Slide", "Problem"
+
+
+@dataclass(frozen=True, slots=True)
+class ReaderOverview:
+    reader: str
+    read: int
+    assigned: int
+    state: str
+    pace: pace.Pace | None
+
+    @property
+    def row(self) -> Row:
+        pace, timing = self.pace, ("", "")
+        if pace and pace.mean_seconds is not None:
+            timing = f"{pace.mean_seconds:,.0f} s", f"{pace.too_quick:,}"
+        dates = (
+            f"{pace.last.astimezone():%Y-%m-%d}" if pace else "",
+            str(self.expected_finish or ""),
+        )
+        return self.reader, self.read, self.assigned, *timing, *dates, self.state
+
+    @property
+    def expected_finish(self) -> date | None:
+        """At the rate kept since the first reading, which needs a day to mean anything."""
+        now = events.now()
+        if not self.pace or self.read == self.assigned or not (now - self.pace.first).days:
+            return None
+        days = (now - self.pace.first).days * (self.assigned - self.read) / self.pace.readings
+        return date.fromordinal(now.astimezone().toordinal() + min(round(days), 36_500))
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    items: int
+    patients: int
+    protocol: Protocol
+    protected: bool
+    readers: list[ReaderOverview]
+    others: list[str]
+    """Adjudicators, and readers with nothing to read."""
+    problems: list[slide_problems.SlideProblem]
+
+    @property
+    def reader_rows(self) -> list[Row]:
+        return [reader.row for reader in self.readers]
+
+    @property
+    def problem_rows(self) -> list[Row]:
+        return [
+            (f"{p.at.astimezone():%Y-%m-%d %H:%M}", p.reader, p.item, p.slides, p.cause)
+            for p in self.problems
+        ]
+
+
+def protocol_of(path: Path) -> Protocol:
+    with StudyFile.open(path) as study:
+        return protocols.current(study)[1]
+
+
+def overview(path: Path, *, with_pace: bool = True) -> Overview:
+    """The pace takes longer than all the rest, since it opens every reading."""
+    # No snapshot: between these queries, readers who share the file can save.
+    with StudyFile.open(path) as study:
+        _, protocol = protocols.current(study)
+        paces = pace.by_reader(study, protocol.design.too_quick_seconds) if with_pace else {}
+        counted = {progress.reader: progress for progress in assignments.progress(study)}
+        rivalled = assignments.set_aside_by_reader(study)
+        away = _with_a_pack_out(study)
+        readers = [
+            ReaderOverview(
+                name,
+                p.read,
+                p.assigned,
+                _state(study, protocol, id_, p, id_ in away) + _to_choose(rivalled.get(id_)),
+                paces.get(name),
+            )
+            for id_, name in people.readers(study).items()
+            for p in [counted.get(name, ReaderProgress(name, 0, 0, 0))]
+        ]
+        reading = {reader.reader for reader in readers}
+        return Overview(
+            *items.count_with_patients(study),
+            protocol,
+            access.is_protected(study),
+            readers,
+            [name for name in people.everyone(study).values() if name not in reading],
+            [_veiled(p) if access.is_locked(study) else p for p in slide_problems.reported(study)],
+        )
+
+
+def before_looking(path: Path) -> tuple[list[str], bool]:
+    """The readers with items left to read, and whether a passphrase is needed."""
+    with StudyFile.open(path) as study:
+        return assignments.readers_with_work_left(study), access.is_locked(study)
+
+
+def unblind(path: Path, reader: str) -> None:
+    """This reader is about to see results, so what they read from now on is not blind."""
+    with StudyFile.open(path) as study, study.writing():
+        access.require_coordinator(study)
+        person, _ = find_reader(study, reader)
+        exposure.expose(study, person, items.real(study), "answers")
+        exposure.record_look(study, "results", person)
+
+
+def _veiled(problem: slide_problems.SlideProblem) -> slide_problems.SlideProblem:
+    return replace(problem, item="hidden", slides="hidden until the passphrase is given")
+
+
+def _to_choose(count: int | None) -> str:
+    return f"; {count:,} answered in two places, so choose under Sites" if count else ""
+
+
+def _with_a_pack_out(study: StudyFile) -> set[int]:
+    """By each reader's latest pack, which holds whatever an earlier one left unread."""
+    states = packs.handouts(study).values()
+    latest = {s.handout.people[0]: s for s in states if s.handout.kind is FileKind.READERS_PACK}
+    return {reader for reader, s in latest.items() if s.returned < len(s.handout.assignments)}
+
+
+def _state(
+    study: StudyFile, protocol: Protocol, reader: int, progress: ReaderProgress, is_away: bool
+) -> str:
+    if reader in withdrawals.readers(study):
+        return "withdrawn"
+    if progress.read == progress.assigned:
+        return "finished"
+    if progress.read + progress.failed == progress.assigned:
+        return "waiting for slides that failed"
+    if protocol.training or protocol.design.arms or protocol.design.rounds > 1:
+        found = worklist.open_work(study, protocol, reader, assignments.work_of(study, reader))
+        if isinstance(found, worklist.Pause):
+            return str(found)
+        if found[0].purpose != Purpose.STUDY and not is_away:
+            return f"training: {found[0].purpose}"
+    if is_away:
+        return "has a pack, which has yet to come back"
+    return "reading" if progress.read else "not started"

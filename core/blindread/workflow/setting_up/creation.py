@@ -1,0 +1,145 @@
+"""Making a study, and adding items to one."""
+
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from blindread.errors import InputError, suggestion
+from blindread.exchange.spelling import folded
+from blindread.progress import Progress, unwatched
+from blindread.store import assignments, item_list, items, people, protocols
+from blindread.store.file import StudyFile
+from blindread.store.schema import new_study_file
+from blindread.study.alias import alias, random_ids
+from blindread.study.answers import NOT_ASSESSABLE, SKIPPED
+from blindread.study.items import GLASS_LABEL, Item, SlideFacts
+from blindread.study.protocol import Protocol
+from blindread.study.schedule import Assignment
+from blindread.workflow.access import as_coordinator, coordinating, set_passphrase
+from blindread.workflow.people import find_or_enrol
+from blindread.workflow.setting_up.assigning import assign_what_is_missing
+from blindread.workflow.setting_up.item_checks import check_slides, uncalibrated
+from blindread.workflow.setting_up.training_items import with_training
+
+
+def create_study(
+    path: Path,
+    protocol: Protocol,
+    study_items: Sequence[Item],
+    *,
+    adjudicators: Sequence[str] = (),
+    passphrase: str | None = None,
+    schedule: Sequence[Assignment] | None = None,
+    known_problems: Sequence[str] = (),
+    progress: Progress = unwatched,
+) -> dict[str, str]:
+    """Checks everything first, and then writes the whole study or nothing.
+
+    With a `passphrase` it returns each person's sign-in code. `schedule` takes the place of the
+    protocol's design. `known_problems` are listed together with those found here.
+    """
+    with new_study_file(Path(path)) as study:
+        problems = [*known_problems, *protocol_problems(protocol)]
+        problems += context_problems(protocol, study_items)
+        study_items, slides = _checked(protocol, study_items, problems, progress)
+        if protocol.seed is None:
+            protocol = protocol.model_copy(update={"seed": secrets.randbelow(10**9)})
+        progress(0, 1, "Writing the study")
+        protocols.add(study, protocol)
+        for reader in protocol.readers:
+            people.enrol(study, reader)
+        for adjudicator in adjudicators:
+            find_or_enrol(study, adjudicator)
+        items.add(study, study_items, slides)
+        if schedule is None:
+            assign_what_is_missing(study, protocol, protocol.readers)
+        else:
+            assignments.add(study, schedule)
+        return set_passphrase(study, passphrase) if passphrase is not None else {}
+
+
+def add_items(
+    path: Path,
+    new_items: Sequence[Item],
+    *,
+    known_problems: Sequence[str] = (),
+    progress: Progress = unwatched,
+) -> None:
+    """Readers get them as the design says, after what they already have."""
+    with as_coordinator(path) as study:
+        _, protocol = protocols.current(study)
+        taken = set(map(folded, items.names(study).values()))
+    problems = [*known_problems]
+    problems += [
+        f'Item "{i.name}" is already in the study. Remove or rename it.'
+        for i in new_items
+        if folded(i.name) in taken
+    ]
+    new_items, slides = _checked(protocol, new_items, problems, progress)
+    with coordinating(path) as study:
+        items.add(study, list(_with_known_patients(study, new_items, slides)), slides)
+        assign_what_is_missing(study, protocol, items=[item.name for item in new_items])
+
+
+def _with_known_patients(
+    study: StudyFile, new_items: Sequence[Item], slides: Mapping[Path, SlideFacts]
+) -> Iterator[Item]:
+    """One patient taken for two would make the intervals too narrow."""
+    spellings = {folded(name): name for name in items.patients(study).values()}
+    names = {item.name for item in new_items}
+    by_slide = item_list.sole_patients(study)
+    for item in new_items:
+        patient = item.patient
+        if patient in names and item.images:  # Its table named no patients.
+            patient = by_slide.get(slides[item.images[0].slide].fingerprint, patient)
+        yield replace(item, patient=spellings.get(folded(patient), patient))
+
+
+def protocol_problems(protocol: Protocol) -> Iterator[str]:
+    """What a protocol may leave out for a ratings table, but not for a study."""
+    if not protocol.readers:
+        yield 'The protocol names no readers. Add them above the findings: readers = ["…", "…"].'
+    if len(set(map(folded, protocol.readers))) < len(protocol.readers):
+        yield "Two of the protocol's readers differ only in letter case or the like. Rename one."
+    if (wanted := protocol.design.readers_per_item or 0) > len(protocol.readers):
+        yield f"The design wants {wanted} readers for each item, and the protocol names fewer."
+    for finding in protocol.recorded:
+        for category in finding.categories:
+            if category.casefold() in (NOT_ASSESSABLE, SKIPPED):
+                yield (
+                    f'The protocol lists "{category}" as a category of {finding.name}. Blindread '
+                    "records that apart from the categories, on every finding, so remove it."
+                )
+
+
+def _checked(
+    protocol: Protocol, given: Sequence[Item], problems: list[str], progress: Progress
+) -> tuple[list[Item], dict[Path, SlideFacts]]:
+    ready, training_problems = with_training(protocol, given)
+    slides, slide_problems = check_slides(ready, progress)
+    problems = [*problems, *slide_problems, *uncalibrated(protocol, slides), *training_problems]
+    if problems or not ready:
+        raise InputError(*problems or ["There are no items. Give at least one."])
+    if protocol.design.has_glass:
+        ready = list(map(_with_glass_label, ready, map(alias, random_ids())))
+    return ready, slides
+
+
+def _with_glass_label(item: Item, drawn: str) -> Item:
+    given = {name.casefold(): text for name, text in item.attributes.items()}.get(GLASS_LABEL)
+    others = {
+        name: text for name, text in item.attributes.items() if name.casefold() != GLASS_LABEL
+    }
+    return replace(item, attributes={**others, GLASS_LABEL: given or drawn})
+
+
+def context_problems(protocol: Protocol, study_items: Sequence[Item]) -> Iterator[str]:
+    columns = {column.casefold() for item in study_items for column in item.attributes}
+    for name in protocol.context:
+        if study_items and name.casefold() not in columns:
+            hint = suggestion(name, sorted(columns)) if columns else "Add it, or remove it there."
+            yield (
+                f'The protocol\'s context names "{name}", which is not one of the further columns '
+                f"of the items table. {hint}"
+            )

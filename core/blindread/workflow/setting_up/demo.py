@@ -1,0 +1,146 @@
+"""The demo: synthetic slides, already read by simulated readers, with a seat left free."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from blindread.agreement.undisturbed import undisturbed
+from blindread.errors import BlindreadError
+from blindread.exchange.protocol_file import read_protocol
+from blindread.files import made_folder, unfinished, written_whole
+from blindread.progress import Progress, unwatched
+from blindread.simulation.gallbladder.cases import Case, cohort
+from blindread.simulation.gallbladder.materials import textures
+from blindread.simulation.gallbladder.readers import PANEL
+from blindread.simulation.gallbladder.scanner import write_slide
+from blindread.simulation.gallbladder.section import DrawnSite
+from blindread.store import protocols
+from blindread.store.file import StudyFile
+from blindread.study.answers import Answer
+from blindread.study.items import Item, ItemImage
+from blindread.study.schedule import Assignment, everyone_reads_everything
+from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.sittings.reading import ReadingSession
+from blindread_resources.locations import STUDIES
+
+FREE_SEAT = "you"
+NEWCOMERS_ITEMS = (
+    *("S09-2", "S06-2", "S03-2", "S04-1", "S08-1"),
+    *("S13-1", "S02-3", "S11-2", "S05-3", "S14-2"),
+)
+"""From ten patients: every grade, both artefacts, and a plain case of disease to begin with."""
+DRAWING_THREADS = 2
+"""More would mostly wait for the interpreter, and each holds a whole slide in memory."""
+
+
+@undisturbed()
+def build_demo(folder: Path, progress: Progress = unwatched) -> Path:
+    """Makes the study in `folder` and returns its path.
+
+    A demo that is already there keeps its readings, and only gets back any slides that it lacks.
+    """
+    study = folder / "demo.blindread"
+    slides = {case: folder / "slides" / f"synthetic-{_patient(case)}.tif" for case in cohort()}
+    if study.exists():
+        _require_a_demo(study)
+        slides = {case: path for case, path in slides.items() if not path.exists()}
+    steps = len(slides) + len(PANEL)
+    with _undone_on_failure(folder / "slides", list(slides.values())):
+        drawn = _draw(slides, lambda done, _, what: progress(done, steps, what))
+        if not study.exists():
+            _hold_study(
+                study, slides, drawn, lambda n, _, what: progress(len(slides) + n, steps, what)
+            )
+    return study
+
+
+def _patient(case: Case) -> str:
+    return f"S{case.number:02}"
+
+
+def _require_a_demo(path: Path) -> None:
+    with StudyFile.open(path) as study:
+        _, protocol = protocols.current(study)
+    if not (protocol.synthetic and FREE_SEAT in protocol.readers):
+        raise BlindreadError(
+            f"{path} is a study of your own, and is left as it is. Give the demo another folder."
+        )
+
+
+@contextmanager
+def _undone_on_failure(folder: Path, files: Sequence[Path]) -> Iterator[None]:
+    """Makes the folder. If the block fails, what was not there before is taken away again."""
+
+    def remove(path: Path) -> None:
+        with suppress(OSError):
+            path.rmdir() if path.is_dir() else path.unlink()
+
+    with ExitStack() as undo:
+        for path in (*reversed(folder.parents), folder, *files):
+            with suppress(OSError):  # Making the folder then says what is wrong.
+                if not path.exists():
+                    undo.callback(remove, path)
+        made_folder(folder, parents=True)
+        yield
+        undo.pop_all()
+
+
+def _draw(slides: Mapping[Case, Path], progress: Progress) -> dict[Case, list[DrawnSite]]:
+    def draw(case: Case) -> list[DrawnSite]:
+        with written_whole(slides[case]) as partial:
+            return write_slide(case, partial)
+
+    if slides:
+        textures()  # Or each thread would begin by making its own.
+    drawn: dict[Case, list[DrawnSite]] = {}
+    pool = ThreadPoolExecutor(DRAWING_THREADS)
+    try:
+        for case, drawing in [(case, pool.submit(draw, case)) for case in slides]:
+            progress(len(drawn), len(slides), "Drawing synthetic slides")
+            drawn[case] = drawing.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return drawn
+
+
+def _hold_study(
+    path: Path,
+    slides: Mapping[Case, Path],
+    drawn: Mapping[Case, Sequence[DrawnSite]],
+    progress: Progress,
+) -> None:
+    """The study takes its name only once the simulated readers have finished."""
+    protocol = read_protocol(STUDIES / "gallbladder.toml")
+    items, sites = [], {}
+    for case, slide in slides.items():
+        for number, site in enumerate(drawn[case], 1):
+            name = f"{_patient(case)}-{number}"
+            items.append(Item(name, _patient(case), (ItemImage(slide.absolute(), site.region),)))
+            sites[name] = site
+    panel = [reader.name for reader in PANEL]
+    schedule = everyone_reads_everything(panel, items, random.Random(protocol.seed))
+    schedule += [Assignment(FREE_SEAT, item) for item in NEWCOMERS_ITEMS]
+    hidden = unfinished(path)
+    try:
+        create_study(hidden, protocol, items, schedule=schedule)
+        for done, reader in enumerate(PANEL):
+            progress(done, len(PANEL), "Simulated readers are reading")
+            rng = np.random.default_rng(done)
+            readings = {item: reader.read(site, rng) for item, site in sites.items()}
+            in_order = [readings[task.item] for task in schedule if task.reader == reader.name]
+            _submit(hidden, reader.name, in_order)
+        hidden.replace(path)
+    finally:
+        hidden.unlink(missing_ok=True)
+
+
+def _submit(study: Path, reader: str, readings: Sequence[tuple[dict[str, Answer], str]]) -> None:
+    with ReadingSession.open(study, reader) as session:
+        for answers, note in readings:
+            if shown := session.current():
+                shown.form.fill(answers, note)
+            session.submit()

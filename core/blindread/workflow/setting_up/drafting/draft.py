@@ -1,0 +1,193 @@
+"""All that a coordinator has decided about a new study's items, and the items that follow."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from pathlib import Path
+
+from blindread.errors import InputError
+from blindread.slides.sampling import RegionSampling
+from blindread.study.geometry import Region
+from blindread.study.items import EXPLANATION, Item, Purpose
+from blindread.study.strata import ItemSample
+from blindread.workflow.setting_up.drafting.patients import Details
+from blindread.workflow.setting_up.drafting.regions import Found, Placed
+from blindread.workflow.setting_up.drafting.slide_set import SlideSet
+from blindread.workflow.setting_up.training_items import COLUMN, cells_of, purpose_of
+
+Places = tuple[tuple[Path, Region | None], ...]
+
+
+class Unit(Enum):
+    SLIDE = auto()
+    REGION = auto()
+    CASE = auto()
+    LISTED = auto()
+
+
+@dataclass
+class StudyDraft:
+    slides: SlideSet = field(default_factory=SlideSet)
+    details: Details = field(default_factory=dict)
+    unit: Unit = Unit.SLIDE
+    regions: dict[Path, list[Placed]] = field(default_factory=dict)
+    listed: Sequence[Item] = ()
+    """From an items table. Where it names no patients, theirs are empty."""
+    sample: ItemSample | None = None
+    _rejected: Counter[Path] = field(default_factory=Counter)
+    _marks: dict[Places, Mapping[str, str]] = field(default_factory=dict)
+    """By what an item shows, since its name changes when a region before it is removed."""
+
+    def place(self, found: Found) -> None:
+        is_sample = isinstance(found.origin, RegionSampling)
+        for path, new in found.regions.items():
+            kept = [old for old in self.regions.get(path, []) if not found.replaces(old)]
+            self.regions[path] = list({each.region: each for each in (*kept, *new)}.values())
+            if is_sample:
+                del self._rejected[path]
+
+    def add_region(self, path: Path, region: Region) -> None:
+        own = self.regions.setdefault(path, [])
+        if region not in (each.region for each in own):
+            own.append(Placed(region))
+
+    def remove_region(self, path: Path, position: int) -> None:
+        self._rejected[path] += isinstance(self.regions[path].pop(position).origin, RegionSampling)
+
+    def mark(self, item: Item, purpose: Purpose, key: Mapping[str, str]) -> Item:
+        """`key` is the text of each finding's expected answer, and the explanation."""
+        cells = (
+            {}
+            if purpose is Purpose.STUDY
+            else {n: text for n, text in key.items() if text or n.casefold() in cells_of(item)}
+        )
+        self._marks[_places(item)] = {**cells, COLUMN: purpose.value}
+        return self._marked(item)
+
+    def keyed(self) -> set[str]:
+        """The findings that an expected answer was entered for, as they were called then."""
+        names = {name for cells in self._marks.values() for name, text in cells.items() if text}
+        return names - {COLUMN, EXPLANATION}
+
+    def candidates(self) -> list[Item]:
+        """Every item, before any sample is drawn."""
+        made = {
+            Unit.SLIDE: self._whole_slides,
+            Unit.REGION: self._regions,
+            Unit.CASE: self._cases,
+            Unit.LISTED: self._listed,
+        }[self.unit]()
+        return list(map(self._marked, made) if self._marks else made)
+
+    def _marked(self, item: Item) -> Item:
+        cells = self._marks.get(_places(item), {})
+        replaced = {name.casefold() for name in cells}
+        kept = {name: t for name, t in item.attributes.items() if name.casefold() not in replaced}
+        return replace(item, attributes={**kept, **cells}) if cells else item
+
+    def pool(self) -> list[Item]:
+        """What a sample is drawn from."""
+        return [item for item in self.candidates() if purpose_of(item) is Purpose.STUDY]
+
+    def items(self) -> list[Item]:
+        if self.sample is None:
+            return self.candidates()
+        drawn = {item.name for each in self.sample.strata(self.pool()) for item in each.drawn}
+        return [
+            i for i in self.candidates() if i.name in drawn or purpose_of(i) is not Purpose.STUDY
+        ]
+
+    def provenance(self) -> str:
+        """How the items were chosen, for the report's methods."""
+        sentences = []
+        if self.unit is Unit.REGION:
+            paths = self.slides.usable
+            origins = Counter(str(p.origin) for path in paths for p in self.regions.get(path, ()))
+            ways = [f"{_were(count)} {origin}" for origin, count in origins.items()]
+            if rejected := sum(self._rejected[path] for path in paths):
+                ways.append(f"a further {_were(rejected)} sampled, and removed by the coordinator")
+            sentences.append(f"Of the regions, {'; '.join(ways)}.")
+        if self.sample:
+            sentences.append(self.sample.in_words(len(self.pool())))
+        return " ".join(sentences)
+
+    def _known(self, path: Path) -> tuple[str, dict[str, str]]:
+        if path not in self.details:
+            raise InputError(f"{path.name} has no patient yet. Say whose slide it is.")
+        cells = dict(self.details[path])
+        return cells.pop("patient"), cells
+
+    def _whole_slides(self) -> Iterator[Item]:
+        for path, slide in self.slides.usable.items():
+            patient, cells = self._known(path)
+            yield Item(self.slides.names[path], patient, (slide.image(),), cells)
+
+    def _regions(self) -> Iterator[Item]:
+        for path, slide in self.slides.usable.items():
+            patient, cells = self._known(path)
+            own, name = self.regions.get(path, []), self.slides.names[path]
+            for number, each in enumerate(own, 1):
+                yield Item(
+                    f"{name} r{number:0{len(str(len(own)))}}",
+                    patient,
+                    (slide.image(each.region),),
+                    {**cells, **each.attributes},
+                )
+
+    def _cases(self) -> Iterator[Item]:
+        cases: dict[tuple[str, str], dict[Path, dict[str, str]]] = {}
+        for path in self.slides.usable:
+            patient, cells = self._known(path)
+            cases.setdefault((patient, cells.pop("case", "")), {})[path] = cells
+        uses = Counter(case or patient for patient, case in cases)
+        for (patient, case), own in cases.items():
+            stains = _told_apart([cells.pop("stain", "") for cells in own.values()])
+            slides = map(self.slides.usable.__getitem__, own)
+            yield Item(
+                (case if uses[case] == 1 else f"{patient} {case}") if case else patient,
+                patient,
+                tuple(s.image(stain=stain) for s, stain in zip(slides, stains, strict=True)),
+                _joined(list(own.values())),
+            )
+
+    def _listed(self) -> Iterator[Item]:
+        for item in self.listed:
+            first = item.images[0].slide
+            patient, cells = (item.patient, {}) if item.patient else self._known(first)
+            images = tuple(
+                replace(image, calibration=slide.supplied)
+                if (slide := self.slides.usable.get(image.slide)) and slide.supplied
+                else image
+                for image in item.images
+            )
+            yield Item(item.name, patient, images, {**cells, **item.attributes})
+
+
+def further_columns(items: Sequence[Item]) -> list[str]:
+    names = dict.fromkeys(name for item in items for name in item.attributes)
+    return [name for name in names if name.casefold() not in (COLUMN, EXPLANATION)]
+
+
+def _were(count: int) -> str:
+    return f"{count:,} {'was' if count == 1 else 'were'}"
+
+
+def _places(item: Item) -> Places:
+    return tuple((image.slide, image.region) for image in item.images)
+
+
+def _told_apart(stains: Sequence[str]) -> Iterator[str]:
+    """Readers see these, so they never come from a file's whole name."""
+    total, seen = Counter(stains), Counter[str]()
+    for stain in stains:
+        seen[stain] += 1
+        is_clear = len(stains) == 1 or (stain and total[stain] == 1)
+        yield stain if is_clear else f"{stain or 'Slide'} {seen[stain]}"
+
+
+def _joined(rows: Sequence[Mapping[str, str]]) -> dict[str, str]:
+    return {
+        name: "; ".join(dict.fromkeys(filter(None, (row[name] for row in rows))))
+        for name in rows[0]
+    }

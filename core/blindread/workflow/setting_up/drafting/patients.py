@@ -1,0 +1,113 @@
+"""Whose slides they are, and what else is known of them: from their names, or from a table."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from blindread.errors import InputError
+from blindread.exchange.cells import check_names
+from blindread.exchange.problems import Problems
+from blindread.exchange.spelling import folded, heading, quoted
+from blindread.exchange.synonyms import PATIENT, identifiers, with_usual_names
+from blindread.exchange.table import Table
+from blindread.workflow.setting_up.drafting.slide_set import SlideSet, stem
+
+Details = Mapping[Path, Mapping[str, str]]
+"""By slide, its patient and any further columns. A slide that is not there has no patient yet."""
+
+ROLES = {
+    "slide": (*identifiers("slide", "file", "image"), "filename", "path"),
+    "patient": PATIENT,
+    "case": identifiers("case", "accession"),
+    "stain": (),
+}
+"""Each with the other names that its column may have."""
+HEADINGS = (*ROLES, *(name for names in ROLES.values() for name in names))
+MOST_PARTS = 8
+_PART = re.compile(r"(\{[^{}]*\}|\*)")
+_SEPARATORS = "_- ."
+
+
+def one_patient_each(slides: SlideSet) -> Details:
+    return {path: {"patient": name} for path, name in slides.names.items()}
+
+
+def from_pattern(paths: Sequence[Path], pattern: str) -> Details:
+    """As in "{patient}_{stain}" or "{patient}/*". Those that do not fit are not in the result."""
+    pattern = pattern.strip().replace("\\", "/")
+    pieces = _PART.split(pattern)
+    texts, parts = pieces[::2], [heading(part.strip("{}")) for part in pieces[1::2]]
+    named = [part for part in parts if part != "*"]
+    if "patient" not in named or re.search("[{}]", "".join(texts)):
+        raise InputError("Mark the patient's part of the name, as in {patient}_{stain}.")
+    if len(set(named)) < len(named) or "" in named or len(parts) > MOST_PARTS:
+        raise InputError(f"Use at most {MOST_PARTS} parts, each with its own name or else *.")
+    if "" in texts[1:-1]:
+        raise InputError("Put what separates two parts between them, as in {patient}_{stain}.")
+    # Atomic, so that a name which does not fit is given up at once. The last part takes the rest.
+    groups = [
+        f"([^/]{'*' if part == '*' else '+'}?){re.escape(t)}"
+        for part, t in zip(parts, texts[1:], strict=True)
+    ]
+    body = "".join(f"(?>{group})" for group in groups[:-1]) + groups[-1]
+    fits = re.compile(re.escape(texts[0]) + body, re.IGNORECASE).fullmatch
+    details = {}
+    for path in paths:
+        folders = path.parts[-1 - pattern.count("/") : -1]
+        if match := fits("/".join([*folders, stem(path)])) or fits("/".join([*folders, path.name])):
+            cells = {p: t.strip() for p, t in zip(parts, match.groups(), strict=True) if p != "*"}
+            if parts[-1] == "stain":
+                # Readers see it, and what follows it in a name may be a diagnosis.
+                cells["stain"] = cells["stain"].partition(texts[-2][-1])[0]
+            if cells["patient"]:
+                details[path] = cells
+    return _with_one_spelling(details)
+
+
+def likely_patterns(paths: Sequence[Path]) -> list[str]:
+    """Those that fit every name, and make neither one patient of all nor one of each."""
+    tried = [f"{{patient}}{separator}*" for separator in _SEPARATORS] + ["{patient}/*"]
+    found = ((pattern, from_pattern(paths, pattern)) for pattern in tried)
+    counts = {p: len({d["patient"] for d in f.values()}) for p, f in found if len(f) == len(paths)}
+    return sorted((p for p, n in counts.items() if 1 < n < len(paths)), key=lambda p: -counts[p])
+
+
+def from_table(slides: SlideSet, table: Table) -> Details:
+    """Rows about other slides are passed over, so a laboratory's whole list will do."""
+    table = with_usual_names(table, ROLES)
+    table.require("slide", "patient")
+    problems = Problems()
+    columns = {role: table[role].blanked() for role in ROLES if role in table}
+    del columns["slide"]
+    columns |= {column.name: column for column in table.others(ROLES)}
+    rows: dict[Path, int] = {}
+    for at, name in enumerate(table["slide"].cells()):
+        meant = slides.called(name)
+        if len(meant) > 1:
+            problems.add(table, at, f"several slides are called {quoted(name)}. Add its folder.")
+        elif meant:
+            first = rows.setdefault(meant[0], at)
+            if any(folded(column[at]) != folded(column[first]) for column in columns.values()):
+                differs = f"{quoted(name)} is also in {table.row(first)}, which differs. Keep one."
+                problems.add(table, at, differs)
+    if not rows:
+        raise InputError(
+            f"{table.source}: none of the slides is in it. Its first is "
+            f"{quoted(table['slide'][0])}. Name each slide as its file is named."
+        )
+    ours = table.take(np.array(list(rows.values())))
+    check_names(ours, ours["patient"].blanked(), problems)
+    problems.refuse_if_any()
+    return _with_one_spelling(
+        {path: {name: column[at] for name, column in columns.items()} for path, at in rows.items()}
+    )
+
+
+def _with_one_spelling(details: dict[Path, dict[str, str]]) -> Details:
+    spellings: dict[tuple[str, str], str] = {}
+    for cells in details.values():
+        for name in cells.keys() & {"patient", "case"}:
+            cells[name] = spellings.setdefault((name, folded(cells[name])), cells[name])
+    return details

@@ -1,0 +1,124 @@
+"""Regions for a study in the making: sampled from the tissue, or brought from QuPath."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from blindread.errors import BlindreadError, InputError
+from blindread.exchange.geojson import read_geojson
+from blindread.progress import Progress
+from blindread.slides.facts import scanned_area
+from blindread.slides.library import SlideLibrary
+from blindread.slides.sampling import RegionSampling
+from blindread.slides.tissue import TissueMap
+from blindread.study.geometry import Region
+from blindread.workflow.setting_up.drafting.slide_set import SlideSet
+from blindread.workflow.setting_up.drafting.survey import Slide
+
+DRAWN = "drawn by the coordinator"
+ANNOTATED = "taken from annotations"
+DETECTIONS = ("detection", "cell")
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    region: Region
+    origin: RegionSampling | str = DRAWN
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    origin: RegionSampling | str
+    regions: dict[Path, list[Placed]]
+    notes: list[str]
+    """Where that is not quite what was asked for."""
+
+    def replaces(self, earlier: Placed) -> bool:
+        """A sample replaces any sample, and annotations the annotations."""
+        if isinstance(self.origin, RegionSampling):
+            return isinstance(earlier.origin, RegionSampling)
+        return earlier.origin == self.origin
+
+
+def sampled(slides: Sequence[Slide], sampling: RegionSampling, progress: Progress) -> Found:
+    found, problems = Found(sampling, {}, []), []
+    for done, slide in enumerate(slides):
+        progress(done, len(slides), "Looking for tissue")
+        try:
+            with closing(SlideLibrary()) as library:
+                tissue = TissueMap.of(slide.picture(library))
+            regions = sampling.regions(tissue, slide.calibration, slide.stated.fingerprint)
+        except BlindreadError as error:
+            problems.append(f"{slide.path.name}: {error}")
+            continue
+        found.regions[slide.path] = [Placed(region, sampling) for region in regions]
+        if len(regions) < sampling.per_slide:
+            found.notes.append(
+                f"{slide.path.name}: there was room for {len(regions)} of {sampling.per_slide}."
+            )
+    if problems:
+        raise InputError(*problems)
+    return found
+
+
+def annotated(slides: SlideSet, files: Sequence[Path], progress: Progress) -> Found:
+    """Each file is named after its slide. An annotation gives the rectangle around it."""
+    found = Found(ANNOTATED, {}, [])
+    problems: list[str] = []
+    for done, file in enumerate(files):
+        progress(done, len(files), "Reading annotations")
+        try:
+            slide = _slide_of(file, slides, alone=len(files) == 1)
+            found.regions.setdefault(slide.path, []).extend(_annotations(file, slide, found.notes))
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    return found
+
+
+def _slide_of(file: Path, slides: SlideSet, *, alone: bool) -> Slide:
+    name = file.with_suffix("")
+    # QuPath calls an image of a file with several series "file.czi - scene 1".
+    meant = slides.called(str(name)) or slides.called(name.name.partition(" - ")[0])
+    if alone and len(slides.usable) == 1:
+        meant = list(slides.usable)
+    if len(meant) != 1:
+        raise InputError(
+            f"{file.name}: {'several slides have' if meant else 'no slide has'} that name. "
+            "Name each file after its slide, as in S12.geojson for S12.svs."
+        )
+    return slides.usable[meant[0]]
+
+
+def _annotations(file: Path, slide: Slide, notes: list[str]) -> Iterator[Placed]:
+    origin = scanned_area(slide.path) or slide.stated.area
+    passed_over = boxed = 0
+    for number, feature in enumerate(read_geojson(file), 1):
+        shape = feature.geometry
+        if (
+            feature.properties.get("objectType") in DETECTIONS
+            or not shape.envelope.area
+            or shape.geom_type.endswith(("Point", "LineString"))
+        ):
+            passed_over += 1
+            continue
+        left, top, right, bottom = shape.bounds
+        x, y = math.floor(left), math.floor(top)
+        box = Region(origin.x + x, origin.y + y, math.ceil(right) - x, math.ceil(bottom) - y)
+        region = box.overlap(slide.stated.area)
+        if not region or 2 * region.width * region.height < box.width * box.height:
+            raise InputError(
+                f"{file.name}, feature {number}: it lies mostly outside {slide.path.name}. "
+                "Export the annotations of that slide, in pixels at full resolution."
+            )
+        boxed += not math.isclose(shape.area, shape.envelope.area, rel_tol=0.01)
+        cells = {"class": feature.label, "annotation": str(feature.properties.get("name") or "")}
+        yield Placed(region, ANNOTATED, {name: text for name, text in cells.items() if text})
+    if passed_over:
+        notes.append(f"{file.name}: points, lines and detections are left out ({passed_over:,}).")
+    if boxed:
+        notes.append(f"{file.name}: other shapes became the rectangles around them ({boxed:,}).")

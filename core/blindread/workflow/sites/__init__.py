@@ -1,0 +1,1 @@
+"""Packs for other sites, and what comes back from them."""

@@ -1,0 +1,126 @@
+"""Taking returns and packs into their study, in any order and any number of times."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from blindread.bulk import in_bulk
+from blindread.errors import BlindreadError, InputError
+from blindread.exchange import returns
+from blindread.files import RETURN_SUFFIX
+from blindread.progress import Progress, unwatched
+from blindread.store import erasure, packs, readings
+from blindread.store.events import Kind
+from blindread.store.file import StoreError, StudyFile, is_study
+from blindread.workflow.access import as_coordinator
+from blindread.workflow.sites import return_checks
+from blindread.workflow.sites.sending import return_of
+
+BATCH_SIZE = 1_000_000
+"""Characters that are held before they are written."""
+
+
+@dataclass(frozen=True, slots=True)
+class Collected:
+    readings: int
+    decisions: int
+    set_aside: int
+    """In the whole study: assignments that wait for the coordinator to choose."""
+
+    def __str__(self) -> str:
+        news = f"New readings: {self.readings:,}. New decisions: {self.decisions:,}."
+        if not self.set_aside:
+            return news
+        return (
+            f"{news} Answered differently in two places, and set aside until you choose: "
+            f"{self.set_aside:,}."
+        )
+
+
+@in_bulk()
+def collect(path: Path, files: Sequence[Path], progress: Progress = unwatched) -> Collected:
+    """All or nothing: if any file is refused, the study stays as it was."""
+    with as_coordinator(Path(path)) as study:
+        handouts = {chain: state.handout for chain, state in packs.handouts(study).items()}
+        kinds: Counter[str] = Counter()
+        problems: list[str] = []
+        with study.writing():
+            for done, file in enumerate(map(Path, files)):
+                progress(done, len(files), "Taking in what came back")
+                try:
+                    kinds += _take(study, handouts, file)
+                except BlindreadError as error:
+                    if isinstance(error, StoreError) and error.path is study.path:
+                        raise  # SQLite may have ended the transaction.
+                    problems.append(str(error))
+            if problems:
+                raise InputError(*problems)
+            erasure.erase_texts_of_erased_items(study)
+        return Collected(kinds[Kind.READING], kinds[Kind.ADJUDICATION], len(readings.rivals(study)))
+
+
+class Inbox:
+    """A folder that returns arrive in. Each is taken on its own, and again when it changes."""
+
+    def __init__(self, path: Path, folder: Path) -> None:
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. Give the one that returns arrive in.")
+        self._path, self._folder = path, folder
+        self._tried: dict[Path, tuple[int, int]] = {}
+
+    def look(self) -> list[str]:
+        """A line on each return that is new. One that is still arriving is refused, and retried."""
+        lines = []
+        for file, stamp in _stamped(self._folder.rglob(f"*{RETURN_SUFFIX}")):
+            if self._tried.get(file) != stamp:
+                try:
+                    lines.append(f"{file.name}: {collect(self._path, [file])}")
+                except InputError as error:
+                    lines.append(str(error))
+                self._tried[file] = stamp
+        return lines
+
+
+def _stamped(files: Iterable[Path]) -> Iterable[tuple[Path, tuple[int, int]]]:
+    for file in sorted(files):
+        if file.is_file() and not file.name.startswith("."):
+            status = file.stat()
+            yield file, (status.st_size, status.st_mtime_ns)
+
+
+def _take(study: StudyFile, handouts: Mapping[str, packs.Handout], file: Path) -> Counter[str]:
+    """Writes as it reads, in the caller's transaction. Returns the kinds of the new events."""
+    with _lines_of(file) as lines:
+        cover, entries = returns.parsed(lines, file)
+        if cover.study != study.id:
+            raise InputError(f"{file} belongs to another study. Collect it into that one.")
+        if (handout := handouts.get(cover.chain)) is None:
+            raise InputError(
+                f"{file} is from a pack that this file did not hand out. Collect it into the copy "
+                "of the study that did."
+            )
+        kinds: Counter[str] = Counter()
+        batch, size = [], 0
+        for row, text in return_checks.new_entries(study, handout, cover, entries, file):
+            kinds[row.kind] += 1
+            batch.append((row, text))
+            if (
+                size := size + len(row.body) + (len(text[1] + text[2]) if text else 0)
+            ) > BATCH_SIZE:
+                packs.merge(study, batch)
+                batch, size = [], 0
+    if kinds:
+        packs.merge(study, batch)
+        packs.record_collection(study, cover.chain, kinds.total(), cover.head)
+    return kinds
+
+
+@contextmanager
+def _lines_of(file: Path) -> Iterator[Iterator[bytes]]:
+    if is_study(file):
+        with StudyFile.open(file) as pack, pack.snapshot():
+            yield return_of(pack)
+    else:
+        yield returns.lines_in(file)

@@ -1,0 +1,64 @@
+"""Assignments that were answered differently in two places, and the coordinator's choice."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from blindread.errors import InputError
+from blindread.store import events, items, people, protocols, readings
+from blindread.study.alias import alias
+from blindread.study.decisions import in_words
+from blindread.workflow.access import coordinating
+from blindread.workflow.running.changes import required
+from blindread.workflow.sources import looking_at
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    alias: str
+    """As the reader saw it."""
+    reader: str
+    item: str
+    versions: tuple[str, ...]
+    """Each with its time and its answers, oldest first."""
+
+
+def conflicts(path: Path) -> list[Conflict]:
+    with looking_at(path, "conflicting readings") as study, study.snapshot():
+        names, findings = people.everyone(study), protocols.current(study)[1].recorded
+
+        def described(stored: readings.StoredReading) -> str:
+            answers = stored.reading.answers
+            said = (
+                f"{f.title}: {in_words(answers[f.name], f)}" for f in findings if f.name in answers
+            )
+            at = datetime.fromisoformat(stored.at).astimezone()
+            return f"{at:%Y-%m-%d %H:%M:%S}, {events.place(study, stored.chain)}  {'; '.join(said)}"
+
+        return [
+            Conflict(
+                alias(assignment),
+                names[rivals[0].reader],
+                items.name(study, rivals[0].item),
+                tuple(map(described, rivals)),
+            )
+            for assignment, rivals in readings.rivals(study).items()
+        ]
+
+
+def choose(path: Path, conflict: str | None, version: int, reason: str) -> int:
+    """`conflict` is an alias, or None for all; `version` counts from 1, or back from -1."""
+    with coordinating(path) as study:
+        wanted = conflict and conflict.upper()
+        found = {a: r for a, r in readings.rivals(study).items() if wanted in (None, alias(a))}
+        if not found:
+            raise InputError(f"Nothing is set aside{f' as {conflict}' if conflict else ''}.")
+        for assignment, rivals in found.items():
+            if not 0 < abs(version) <= len(rivals):
+                raise InputError(
+                    f"{alias(assignment)} has versions 1 to {len(rivals)}. Choose one."
+                )
+            kept = rivals[version - (version > 0)].id
+            over = [rival.id for rival in rivals if rival.id != kept]
+            readings.choose(study, assignment, kept, over, required(reason))
+        return len(found)

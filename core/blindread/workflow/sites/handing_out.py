@@ -1,0 +1,142 @@
+"""Packs: one person's work and its pixels, in a new file that lacks everything else."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from blindread.errors import BlindreadError, InputError
+from blindread.progress import Progress, unwatched
+from blindread.store import (
+    assignments,
+    backups,
+    exposure,
+    items,
+    pack_contents,
+    packs,
+    protocols,
+    readings,
+)
+from blindread.store.assignments import Work
+from blindread.store.file import FileKind, StudyFile
+from blindread.store.labels import LabelKind
+from blindread.store.schema import new_study_file
+from blindread.study.aims import Aims
+from blindread.study.alias import alias
+from blindread.study.items import EXPLANATION, GLASS_LABEL, Purpose
+from blindread.study.protocol import Protocol
+from blindread.workflow.access import as_coordinator
+from blindread.workflow.people import find_or_enrol, find_reader
+from blindread.workflow.sites.pack_pixels import put_pixels
+from blindread.workflow.sittings import queue, worklist
+from blindread.workflow.sittings.worklist import Pause
+
+
+def pack_for_reader(path: Path, reader: str, output: Path, progress: Progress = unwatched) -> int:
+    """Any training and, unless a test comes first, the period's unread work. Returns how much."""
+    with as_coordinator(Path(path)) as study:
+        version, protocol = protocols.current(study)
+        person, name = find_reader(study, reader)
+        work = _next_work(study, protocol, person, name)
+        shown = {w.item for w in work if protocol.design.kind(w.arm) != "glass"}
+        with _new_pack(study, Path(output), FileKind.READERS_PACK, {person: name}) as pack:
+            pack_contents.put_protocol(pack, version, _reduced(protocol, readers=(name,)))
+            slides = put_pixels(pack, study, protocol.viewing, shown, progress)
+            for first in {w.item: w for w in reversed(work)}.values():
+                extra = [EXPLANATION] if first.purpose == Purpose.PRACTICE else []
+                known = items.attributes(
+                    study, first.item, [*protocol.context, GLASS_LABEL, *extra]
+                )
+                images = slides.get(first.item, ())
+                pack_contents.put_item(
+                    pack, first.item, alias(first.id), first.purpose, known, images
+                )
+            pack_contents.put_work(pack, person, work)
+            practice = {w.item for w in work if w.purpose == Purpose.PRACTICE}
+            pack_contents.put_labels(pack, study, LabelKind.KEY, "", practice)
+            if overlay := protocol.design.overlay:
+                aided = {w.item for w in work if w.arm == overlay.name}
+                pack_contents.put_labels(pack, study, LabelKind.MODEL, overlay.model or "", aided)
+            _record(study, pack, [person], {w.item for w in work}, [w.id for w in work])
+        return len(work)
+
+
+def pack_for_adjudicator(
+    path: Path, names: Sequence[str], output: Path, progress: Progress = unwatched
+) -> int:
+    """The undecided cases, for one person or a panel. Returns how many."""
+    with as_coordinator(Path(path)) as study:
+        version, protocol = protocols.current(study)
+        with study.writing():  # So that a refusal enrols nobody.
+            people = dict(find_or_enrol(study, name) for name in names)
+            findings: dict[tuple[int, str], list[str]] = defaultdict(list)
+            for case in queue.permitted(study, protocol, list(people)):
+                if case.status is not queue.Status.DECIDED:
+                    findings[case.subject.item, case.subject.arm].append(case.subject.finding)
+            if not (in_dispute := {item for item, _ in findings}):
+                raise InputError(
+                    f"No case is waiting for {', '.join(people.values())}, so there is no pack."
+                )
+        # The pack's readers are letters and its items aliases, so it may show them by name.
+        rules = protocol.adjudication.model_copy(update={"show_names": True})
+        with _new_pack(study, Path(output), FileKind.ADJUDICATORS_PACK, people) as pack:
+            pack_contents.put_protocol(
+                pack, version, _reduced(protocol, readers=(), adjudication=rules)
+            )
+            slides = put_pixels(pack, study, protocol.viewing, in_dispute, progress)
+            for item in sorted(in_dispute):
+                context = items.attributes(study, item, protocol.context)
+                pack_contents.put_item(
+                    pack, item, alias(item), Purpose.STUDY, context, slides[item]
+                )
+            for (item, arm), disputed in findings.items():
+                pack_contents.put_panel(
+                    pack, queue.by_letter(readings.panel(study, item, arm)), disputed
+                )
+            with study.writing():
+                for person in people:
+                    exposure.expose(study, person, sorted(in_dispute), "answers")
+                _record(study, pack, list(people), in_dispute, [])
+        return sum(map(len, findings.values()))
+
+
+def _next_work(study: StudyFile, protocol: Protocol, person: int, name: str) -> list[Work]:
+    work = assignments.work_of(study, person)
+    found = worklist.open_work(study, protocol, person, work)
+    if isinstance(found, Pause):
+        reason = "Everything has been read." if found == worklist.ALL_READ else found
+        raise InputError(f"There is nothing for {name} to read now. {reason}")
+    if found[0].purpose == Purpose.STUDY:
+        return found
+    training = [each for each in work if each.purpose != Purpose.STUDY and not each.read]
+    # Only the study has the test's key, so the items that it opens wait for a later pack.
+    if any(each.purpose == Purpose.TEST for each in training):
+        return training
+    after = worklist.open_work(study, protocol, person, [w for w in work if w not in training])
+    return training if isinstance(after, Pause) else training + after
+
+
+def _reduced(protocol: Protocol, **changes: object) -> Protocol:
+    """The seed gives away others' orders, and the aims what is hoped for."""
+    return protocol.model_copy(update={"seed": None, "aims": Aims(), **changes})
+
+
+@contextmanager
+def _new_pack(
+    study: StudyFile, output: Path, kind: FileKind, people: Mapping[int, str]
+) -> Iterator[StudyFile]:
+    with new_study_file(output, kind, study.id, key=secrets.token_hex(32)) as pack:
+        pack_contents.put_people(pack, people)
+        yield pack
+    # A study restored from an earlier backup would refuse all that is done in this pack.
+    with suppress(BlindreadError):  # The coordinator's window says why backups fail.
+        backups.make(study)
+
+
+def _record(
+    study: StudyFile, pack: StudyFile, people: list[int], of: set[int], work: list[int]
+) -> None:
+    """Before the pack has its name, so that there is never one which the study would refuse."""
+    handout = packs.Handout(pack.kind, pack.chain, packs.key(pack), people, sorted(of), work)
+    packs.record_handout(study, handout)

@@ -1,0 +1,45 @@
+"""Sending a pack's work back."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from blindread.errors import InputError
+from blindread.exchange.returns import Cover, signature, write_return
+from blindread.files import RETURN_SUFFIX
+from blindread.store import events, packs
+from blindread.store.file import StudyFile, is_study
+from blindread.workflow.sites.outbox import usual_return
+
+
+def return_of(pack: StudyFile) -> Iterator[bytes]:
+    """Its lines: all since the pack was handed out, so that a lost return does no harm.
+
+    Take them within one snapshot of the pack.
+    """
+    if not pack.is_pack:
+        raise InputError(
+            f"{pack.path} is a study, not a pack. To bring in readings from a copy of a study, "
+            "export them there and import that table."
+        )
+    head, _ = events.head(pack, pack.chain)
+    signed = signature(packs.key(pack), head)
+    yield (
+        Cover(study=pack.id, chain=pack.chain, head=head, signature=signed)
+        .model_dump_json()
+        .encode()
+    )
+    yield from map(events.canonical, packs.own_entries(pack))
+
+
+def send_back(path: Path, output: Path | None = None) -> Path:
+    """Writes a return, by default beside the pack, and says where."""
+    path = Path(path)
+    output = Path(output or usual_return(path))
+    if is_study(output):
+        raise InputError(f"{output} would be taken for a study. End the name in {RETURN_SUFFIX}.")
+    with StudyFile.open(path) as pack:
+        with pack.snapshot():
+            write_return(return_of(pack), output)
+            _, length = events.head(pack, pack.chain)
+        packs.mark_sent(pack, length)
+    return output

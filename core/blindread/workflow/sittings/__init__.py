@@ -1,0 +1,1 @@
+"""What a reader or an adjudicator is shown, and may do."""

@@ -1,0 +1,204 @@
+"""An adjudicator's sitting, or a panel's meeting."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from blindread.errors import InputError
+from blindread.slides.picture import Picture
+from blindread.store import adjudications, assignments, exposure, items, people, readings
+from blindread.store.adjudications import Adjudication, Subject
+from blindread.store.file import FileKind, StudyFile
+from blindread.study.alias import alias
+from blindread.study.answers import Answer, Skipped, Value
+from blindread.study.decision_draft import DecisionDraft
+from blindread.study.decisions import Decision
+from blindread.study.findings import Finding
+from blindread.study.form import Form
+from blindread.study.trail import Trail
+from blindread.workflow.access import is_protected, require_code
+from blindread.workflow.people import find_or_enrol, find_person
+from blindread.workflow.sittings import queue
+from blindread.workflow.sittings.queue import Case, Status
+from blindread.workflow.sittings.sitting import Sitting
+
+HAS_TO_READ = "Someone here has yet to read this item, so its answers stay hidden."
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    """One initial reading of the finding at hand."""
+
+    reader: str
+    """A letter, unless the protocol shows names."""
+    answer: Answer
+    note: str = ""
+    trail: Trail | None = None
+    is_initial: bool = True
+    """Else it is the tie-breaker's own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hearing:
+    """All that an adjudicator is shown of one case."""
+
+    case: Case
+    finding: Finding
+    pictures: tuple[Picture, ...]
+    context: Mapping[str, str]
+    blind_form: Form | None = None
+    """A tie-breaker answers this first, and is shown no opinion until then."""
+    draft: DecisionDraft | None = None
+    """After that, the decision as far as this adjudicator has got with it."""
+    opinions: tuple[Opinion, ...] = ()
+    history: tuple[Adjudication, ...] = ()
+    saw: frozenset[str] = frozenset()
+
+
+class AdjudicationSession(Sitting):
+    def __init__(
+        self, study: StudyFile, adjudicator: str, others: Sequence[str] = (), code: str = ""
+    ) -> None:
+        """`others` are those who attend a panel meeting, for whom the adjudicator vouches."""
+        if study.kind is FileKind.READERS_PACK:
+            raise InputError(f"{study.path} is a reader's pack, with nothing to adjudicate.")
+        if is_protected(study):
+            require_code(study, find_person(study, adjudicator)[0], code)
+        # The study would know nothing of someone who joined in a pack.
+        find = find_person if study.is_pack else find_or_enrol
+        self._present = dict(find(study, name) for name in (adjudicator, *others))
+        self._adjudicator = next(iter(self._present))
+        super().__init__(study)
+        self.protocol = self._protocol
+        self._cases = {
+            c.subject: c for c in queue.permitted(study, self.protocol, list(self._present))
+        }
+
+    @property
+    def present(self) -> list[str]:
+        return list(self._present.values())
+
+    @property
+    def cases(self) -> list[Case]:
+        return list(self._cases.values())
+
+    def item_label(self, case: Case) -> str:
+        item, named = case.subject.item, self.protocol.adjudication.show_names
+        return items.name(self._study, item) if named else alias(item)
+
+    def reason(self, case: Case) -> str:
+        """Why it is in the queue, which would give a tie-breaker a hint."""
+        if self._breaks_ties and case.status is not Status.DECIDED:
+            return ""
+        return case.trigger or "readers now agree"
+
+    def pictures(self, case: Case) -> tuple[Picture, ...]:
+        return self._pictures.of(case.subject.item)
+
+    def hear(self, case: Case) -> Hearing:
+        """The exposure of everyone present is on record before any answer is handed out."""
+        item, finding = case.subject.item, self.protocol.finding(case.subject.finding)
+        with self._study.writing():
+            if any(assignments.has_to_read(self._study, one, item) for one in self._present):
+                raise InputError(HAS_TO_READ)
+            context = items.attributes(self._study, item, self.protocol.context)
+            hearing = Hearing(self._cases[case.subject], finding, self.pictures(case), context)
+            if unanswered := self._to_answer_blind(item):
+                return replace(hearing, blind_form=Form(self.protocol.only(unanswered)))
+            for person in self._present:
+                exposure.expose(self._study, person, [item], "answers")
+            panel = readings.panel(self._study, item, case.subject.arm)
+            return replace(
+                hearing,
+                draft=self._draft(hearing.case),
+                opinions=self._opinions(case.subject, panel),
+                history=self._history(case.subject),
+                saw=frozenset(stored.id for stored in panel),
+            )
+
+    def save_draft(self, hearing: Hearing) -> None:
+        if hearing.draft:
+            draft = hearing.draft.to_draft()
+            adjudications.save_draft(self._study, hearing.case.subject, self._adjudicator, draft)
+
+    def submit_blind_form(self, hearing: Hearing) -> None:
+        answers = hearing.blind_form.completed() if hearing.blind_form else {}
+        with self._study.writing():
+            for subject in self._subjects_of(hearing.case.subject.item):
+                if answer := answers.get(subject.finding):
+                    adjudications.add_blind_opinion(self._study, subject, self._adjudicator, answer)
+
+    def decide(self, hearing: Hearing, decision: Decision) -> Case:
+        """Returns the case as it now is: out of date, if a reading changed in the meantime."""
+        subject = hearing.case.subject
+        if hearing.blind_form:
+            raise InputError("Give your own answer first.")
+        if decision.cause is None and hearing.case.is_disagreement:
+            raise InputError("Choose the cause of the disagreement.")
+        if isinstance(outcome := decision.outcome, Value):
+            # An adopted reading's confidence is its reader's, and would set equal decisions apart.
+            checked = Value(hearing.finding.checked(outcome.value), shapes=outcome.shapes)
+            decision = replace(decision, outcome=checked)
+        if absent := set(decision.dissent) - set(self.present):
+            raise InputError(f"{', '.join(sorted(absent))} cannot dissent without being present.")
+        with self._study.writing():
+            adjudications.add(self._study, subject, decision, hearing.saw, list(self._present))
+            made = self._history(subject)[-1]
+        return self._set(hearing.case, queue.status_after(made))
+
+    def defer(self, case: Case) -> Case:
+        if case.status is Status.DECIDED:
+            return case
+        adjudications.defer(self._study, case.subject, self._adjudicator)
+        return self._set(case, Status.DEFERRED)
+
+    @property
+    def _breaks_ties(self) -> bool:
+        return self.protocol.adjudication.mode == "tie-break"
+
+    def _set(self, case: Case, status: Status) -> Case:
+        self._cases[case.subject] = replace(case, status=status)
+        return self._cases[case.subject]
+
+    def _history(self, subject: Subject) -> tuple[Adjudication, ...]:
+        of_item = adjudications.history(self._study, subject.item)
+        return tuple(made for made in of_item if made.subject == subject)
+
+    def _draft(self, case: Case) -> DecisionDraft:
+        form = Form(self.protocol.only([case.subject.finding], confidence=False))
+        draft = DecisionDraft(form, case.is_disagreement)
+        if kept := adjudications.draft(self._study, case.subject, self._adjudicator):
+            draft.fill_from_draft(kept, self.present)
+        return draft
+
+    def _subjects_of(self, item: int) -> list[Subject]:
+        return [subject for subject in self._cases if subject.item == item]
+
+    def _to_answer_blind(self, item: int) -> list[str]:
+        """All of the item's disputed findings at once: one finding's notes may tell of another."""
+        if not self._breaks_ties or exposure.is_exposed(self._study, self._adjudicator, item):
+            return []
+        unanswered = (
+            subject.finding
+            for subject in self._subjects_of(item)
+            if not adjudications.blind_opinion(self._study, subject, self._adjudicator)
+        )
+        return list(dict.fromkeys(unanswered))
+
+    def _opinions(
+        self, subject: Subject, panel: Sequence[readings.StoredReading]
+    ) -> tuple[Opinion, ...]:
+        labelled = queue.by_letter(panel)
+        if self.protocol.adjudication.show_names:
+            names = people.everyone(self._study)
+            labelled = {names[stored.reader]: stored for stored in panel}
+        opinions = [
+            Opinion(
+                label,
+                stored.reading.answers.get(subject.finding, Skipped()),
+                stored.reading.note,
+                Trail.from_json(stored.reading.trail) if stored.reading.trail else None,
+            )
+            for label, stored in labelled.items()
+        ]
+        own = adjudications.blind_opinion(self._study, subject, self._adjudicator)
+        return (*opinions, Opinion("You, blind", own, is_initial=False)) if own else tuple(opinions)

@@ -1,0 +1,99 @@
+"""All that a reader is given of one assignment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from blindread.slides.picture import Picture
+from blindread.store import exposure, items, labels, readings
+from blindread.store.assignments import Work
+from blindread.store.file import StudyFile
+from blindread.store.labels import LabelKind
+from blindread.study.alias import alias
+from blindread.study.answers import Answer
+from blindread.study.form import Form
+from blindread.study.items import EXPLANATION, GLASS_LABEL, Purpose
+from blindread.study.protocol import Protocol
+from blindread.study.training import Marked
+from blindread.workflow.sittings.pictures import ItemPictures
+from blindread.workflow.sittings.worklist import marks
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    marks: tuple[Marked, ...]
+    explanation: str
+
+
+@dataclass(frozen=True, slots=True)
+class Presentation:
+    alias: str
+    pictures: tuple[Picture, ...]
+    context: Mapping[str, str]
+    form: Form
+    is_correction: bool = False
+    purpose: Purpose = Purpose.STUDY
+    glass_label: str = ""
+    """In place of pictures, the glass slide to put under the microscope."""
+    model_output: Mapping[str, Answer] = field(default_factory=dict)
+    """By finding, in the arm that shows it."""
+    feedback: Feedback | None = None
+    """On a practice item that has been submitted, whose form is then closed."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingProgress:
+    """Within the practice, the test, or the study's present period."""
+
+    read: int
+    assigned: int
+    set_aside: int
+    """Items whose slide could not be shown in this sitting."""
+
+
+class Presenter:
+    """The one place where what the study knows of an item is narrowed to what a reader may."""
+
+    def __init__(
+        self, study: StudyFile, protocol: Protocol, reader: int, pictures: ItemPictures
+    ) -> None:
+        self._study, self._protocol, self._reader = study, protocol, reader
+        self._pictures = pictures
+
+    def pictures(self, work: Work) -> tuple[Picture, ...]:
+        return () if self._is_glass(work) else self._pictures.of(work.item)
+
+    def present(self, work: Work, *, correcting: bool) -> Presentation:
+        form = Form(self._protocol)
+        if correcting and (stored := readings.latest(self._study, work.id)):
+            form.fill(stored.answers, stored.note)
+            form.go_to(form.asked[0])  # So that a key changes an answer at once.
+        elif draft := readings.draft(self._study, work.id):
+            form.fill_from_draft(draft)
+        return Presentation(
+            alias(work.id),
+            self.pictures(work),
+            items.attributes(self._study, work.item, self._protocol.context),
+            form,
+            correcting,
+            Purpose(work.purpose),
+            self._attribute(work, GLASS_LABEL) if self._is_glass(work) else "",
+            self._model_output(work),
+        )
+
+    def feedback(self, work: Work) -> Feedback:
+        found = marks(self._study, self._protocol, work)
+        return Feedback(tuple(found), self._attribute(work, EXPLANATION))
+
+    def _is_glass(self, work: Work) -> bool:
+        return self._protocol.design.kind(work.arm) == "glass"
+
+    def _attribute(self, work: Work, name: str) -> str:
+        return items.attributes(self._study, work.item, [name]).get(name, "")
+
+    def _model_output(self, work: Work) -> Mapping[str, Answer]:
+        """The exposure is committed first, which seals the reader's unaided reading."""
+        overlay = self._protocol.design.overlay
+        if overlay is None or work.arm != overlay.name:
+            return {}
+        exposure.expose(self._study, self._reader, [work.item], "model output", work.arm)
+        return labels.of_item(self._study, LabelKind.MODEL, overlay.model or "", work.item)

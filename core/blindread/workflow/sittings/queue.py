@@ -1,0 +1,118 @@
+"""Which findings of which items need an adjudicator."""
+
+import random
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import count, product
+from pathlib import Path
+from string import ascii_uppercase
+
+from blindread.bulk import in_bulk
+from blindread.store import adjudications, assignments, items, readings
+from blindread.store.adjudications import Subject
+from blindread.store.file import StudyFile
+from blindread.study.adjudicating import Trigger
+from blindread.study.answers import Answer, Skipped
+from blindread.study.findings import Finding, OutlineFinding, PointsFinding
+from blindread.study.protocol import Protocol
+
+
+class Status(StrEnum):
+    WAITING = "waiting"
+    OUT_OF_DATE = "out of date"
+    CONTESTED = "decided twice"
+    DEFERRED = "deferred"
+    DECIDED = "decided"
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    subject: Subject
+    trigger: Trigger | None
+    """None where the readers have come to agree since it was adjudicated."""
+    status: Status
+    readers: frozenset[int]
+
+    @property
+    def is_disagreement(self) -> bool:
+        return self.trigger not in (None, Trigger.CHECK, Trigger.CONFIDENCE)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status not in (Status.DEFERRED, Status.DECIDED)
+
+
+@in_bulk()
+def cases(study: StudyFile, protocol: Protocol) -> list[Case]:
+    """Those of items whose initial readings are all in, an item's findings together."""
+    with study.snapshot():
+        ready = items.real(study) - assignments.items_awaiting_readings(study)
+        panels = readings.first_answers(study)
+        statuses = {
+            made.subject: status_after(made)
+            for made in adjudications.history(study)
+            if not made.superseded
+        } | dict.fromkeys(adjudications.deferred(study), Status.DEFERRED)
+        return [
+            Case(subject, trigger, statuses.get(subject, Status.WAITING), frozenset(panel))
+            for (item, arm), panel in sorted(panels.items())
+            if item in ready
+            for subject, trigger in _triggers(study, protocol, item, arm, panel.values())
+            if trigger or subject in statuses
+        ]
+
+
+def permitted(study: StudyFile, protocol: Protocol, present: Sequence[int]) -> list[Case]:
+    """Not what anyone present has still to read; for a third reader, not what they have read."""
+    unread = set().union(*(assignments.items_to_read(study, person) for person in present))
+    breaks_ties = protocol.adjudication.mode == "tie-break"
+    return [
+        case
+        for case in cases(study, protocol)
+        if case.subject.item not in unread and not (breaks_ties and present[0] in case.readers)
+    ]
+
+
+def by_letter(panel: Sequence[readings.StoredReading]) -> dict[str, readings.StoredReading]:
+    """Seeded by the item, so a letter means one reader throughout that item and no further."""
+    shuffled = random.Random(f"letters {panel[0].item}").sample(panel, len(panel)) if panel else []
+    letters = ("".join(each) for n in count(1) for each in product(ascii_uppercase, repeat=n))
+    return dict(zip(letters, shuffled, strict=False))
+
+
+def status_after(made: adjudications.Adjudication) -> Status:
+    if made.stands:
+        return Status.DECIDED
+    return Status.CONTESTED if made.contested else Status.OUT_OF_DATE
+
+
+def _triggers(
+    study: StudyFile,
+    protocol: Protocol,
+    item: int,
+    arm: str,
+    panel: Collection[Mapping[str, Answer]],
+) -> Iterator[tuple[Subject, Trigger | None]]:
+    rules = protocol.adjudication
+    for finding in filter(rules.covers, protocol.recorded):
+        subject = Subject(item, finding.name, arm)
+        given = (form[finding.name] for form in panel if finding.name in form)
+        answers = [answer for answer in given if not isinstance(answer, Skipped)]
+        trigger = rules.trigger(finding, answers, _overlap(study, subject.item, finding, answers))
+        # An item's id is random, so this draw is too, and it is the same in every sitting.
+        drawn = rules.check_share and random.Random(subject.item).random() < rules.check_share
+        yield subject, trigger or (Trigger.CHECK if answers and drawn else None)
+
+
+def _overlap(
+    study: StudyFile, item: int, finding: Finding, answers: Sequence[Answer]
+) -> float | None:
+    if not isinstance(finding, PointsFinding | OutlineFinding):
+        return None
+    from blindread.workflow.sittings.drawing_differences import (
+        least_overlap,
+    )  # It brings in scipy and shapely.
+
+    pixels = [facts.calibration for _, facts in items.images(study, item, Path())]
+    return least_overlap(finding, answers, pixels) if pixels else None

@@ -1,0 +1,200 @@
+"""One reader's sitting. Nothing that it hands out can tell the reader more than is allowed."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
+from blindread.errors import BlindreadError, InputError
+from blindread.slides.picture import Picture
+from blindread.store import assignments, exposure, protocols, readings, slide_problems
+from blindread.store.assignments import Work
+from blindread.store.file import FileKind, StoreError, StudyFile
+from blindread.study.amendment import changes_of_meaning
+from blindread.study.form import Form
+from blindread.study.items import Purpose
+from blindread.study.trail import Trail
+from blindread.workflow.access import require_code
+from blindread.workflow.people import find_reader
+from blindread.workflow.sittings import worklist
+from blindread.workflow.sittings.presentation import Presentation, Presenter, ReadingProgress
+from blindread.workflow.sittings.sitting import Sitting
+from blindread.workflow.sittings.worklist import Pause
+
+READ_AHEAD = 2
+
+
+class ReadingSession(Sitting):
+    def __init__(self, study: StudyFile, reader: str, code: str = "") -> None:
+        if study.kind is FileKind.ADJUDICATORS_PACK:
+            raise InputError(f"{study.path} is an adjudicator's pack, with nothing to read.")
+        self._reader, self.reader = find_reader(study, reader)
+        require_code(study, self._reader, code)
+        super().__init__(study)
+        self._presenter = Presenter(study, self._protocol, self._reader, self._pictures)
+        self._unread: deque[Work] = deque()
+        self._sitting: list[Work] = []
+        self._steps_back = 0
+        self._set_aside: set[int] = set()
+        self._shown: Presentation | None = None
+        self._read = self._assigned = 0
+        self.pause: Pause | None = None
+        """Why `current` is None."""
+        self._plan()
+
+    @property
+    def title(self) -> str:
+        return self._protocol.title
+
+    def blank_form(self) -> Form:
+        return Form(self._protocol)
+
+    @property
+    def progress(self) -> ReadingProgress:
+        return ReadingProgress(self._read, self._assigned, len(self._set_aside))
+
+    def current(self) -> Presentation | None:
+        if self._shown is None and (work := self._work):
+            with _without_the_path("The item could not be loaded"):
+                self._shown = self._presenter.present(work, correcting=bool(self._steps_back))
+        return self._shown
+
+    def upcoming(self) -> list[Picture]:
+        """To read ahead, so that the next item is there at once."""
+        is_first = self._shown and not (self._steps_back or self._shown.feedback)
+        ahead = islice(self._unread, 1 if is_first else 0, READ_AHEAD + 1)
+        with _without_the_path("The next item could not be loaded"):
+            return [picture for work in ahead for picture in self._presenter.pictures(work)]
+
+    def save_draft(self) -> None:
+        """A correction has no draft: a later sitting cannot go back to it."""
+        if self._shown and not (self._steps_back or self._shown.feedback):
+            with _without_the_path("Not saved"):
+                readings.save_draft(self._study, self._unread[0].id, self._shown.form.to_draft())
+
+    def submit(self, trail: Trail | None = None) -> None:
+        """Commits the current form and moves on. If that fails, the form stays as it is."""
+        work, shown = self._work, self._shown
+        if work is None or shown is None or shown.feedback:
+            raise InputError("No item is waiting for an answer, so there is nothing to submit.")
+        answers, note = shown.form.completed(), shown.form.note.strip()
+        with _without_the_path("Not saved"), self._study.writing():
+            self._require_same_meaning()
+            reading = readings.Reading(answers, note, trail and trail.to_json())
+            readings.add(
+                self._study, work.id, reading, self._version, corrects=self._steps_back > 0
+            )
+        if self._steps_back:
+            self._steps_back, self._shown = 0, None
+            return
+        self._unread.popleft()
+        self._read += 1
+        if work.purpose == Purpose.PRACTICE:
+            self._shown = replace(shown, feedback=self._presenter.feedback(work))
+        else:
+            self._sitting.append(work)
+            self._move_on(self._batch_pause(work))
+
+    def go_on(self) -> None:
+        """Past a practice item's feedback, or a pause that can be passed."""
+        if (self._shown and self._shown.feedback) or (self._work is None and self._unread):
+            self._move_on()
+
+    @property
+    def can_go_back(self) -> bool:
+        if self._steps_back == len(self._sitting):
+            return False
+        earlier = self._sitting[-1 - self._steps_back]
+        with _without_the_path("Cannot go back"):
+            return not exposure.is_exposed(self._study, self._reader, earlier.item, earlier.arm)
+
+    def go_back(self) -> bool:
+        """Whether there was an item to go back to."""
+        if possible := self.can_go_back:
+            self.save_draft()
+            self._steps_back, self._shown = self._steps_back + 1, None
+        return possible
+
+    def go_forward(self) -> bool:
+        """Leaves an earlier reading as it was stored."""
+        if possible := self._steps_back > 0:
+            self._steps_back, self._shown = self._steps_back - 1, None
+        return possible
+
+    def report_failure(self, cause: str) -> None:
+        """The slide cannot be shown. It is no answer: the coordinator hears, and work goes on."""
+        if self._shown and self._shown.feedback:
+            self.go_on()
+        elif work := self._work:
+            self._report(work, cause, whole_slide=True)
+            if not self._steps_back:
+                self._set_aside.add(work.item)
+                self._unread = deque(each for each in self._unread if each.item != work.item)
+            self._move_on()
+
+    def report_damage(self, cause: str) -> None:
+        if (work := self._work) and not (self._shown and self._shown.feedback):
+            self._report(work, cause, whole_slide=False)
+
+    @property
+    def _work(self) -> Work | None:
+        if self._steps_back:
+            return self._sitting[-self._steps_back]
+        return None if self.pause or not self._unread else self._unread[0]
+
+    def _require_same_meaning(self) -> None:
+        """Until the first reading, the protocol may change freely under an open window."""
+        if protocols.latest_version(self._study) != self._version and any(
+            changes_of_meaning(self._protocol, protocols.current(self._study)[1])
+        ):
+            raise InputError(
+                "Not saved: the questions have changed. Close and open Blindread again."
+            )
+
+    def _report(self, work: Work, cause: str, *, whole_slide: bool) -> None:
+        with _without_the_path("The coordinator could not be told"):
+            slide_problems.report(self._study, work.id, cause, whole_slide=whole_slide)
+
+    def _batch_pause(self, last: Work) -> Pause | None:
+        size = self._protocol.design.batch_size
+        if not size or self._read % size or last.purpose != Purpose.STUDY:
+            return None
+        batch = f"Batch {self._read // size} of {-(-self._assigned // size)} is read"
+        return Pause(batch, "This is a good place for a break.", passable=True)
+
+    def _move_on(self, pause: Pause | None = None) -> None:
+        self._steps_back, self._shown, self.pause = 0, None, pause
+        with _without_the_path("Saved, but the next items could not be loaded"):
+            if not self._unread:
+                self._plan(going_on=True)
+            elif not assignments.is_awaited(self._study, self._unread[0].id):
+                self._unread.clear()  # Another window has read on, or something was withdrawn.
+                self._plan()
+        # Once an item comes round again, its first showing is out of reach, and all before it.
+        seen = [work.item for work in self._sitting]
+        if self._unread and self._unread[0].item in seen:
+            del self._sitting[: seen.index(self._unread[0].item) + 1]
+
+    def _plan(self, *, going_on: bool = False) -> None:
+        work = assignments.work_of(self._study, self._reader)
+        found = worklist.open_work(self._study, self._protocol, self._reader, work, self._set_aside)
+        if self._sitting and self._sitting[-1].purpose == Purpose.TEST:
+            self._sitting.clear()  # The score is out.
+        if isinstance(found, Pause):
+            self.pause, stage = found, [each for each in work if each.purpose == Purpose.STUDY]
+        else:
+            self._unread, first = deque(found), found[0]
+            stage = [w for w in work if (w.purpose, w.period) == (first.purpose, first.period)]
+            news = going_on and worklist.opening(self._study, self._protocol, work, first)
+            self.pause = news or None
+        self._read, self._assigned = sum(each.read for each in stage), len(stage)
+
+
+@contextmanager
+def _without_the_path(consequence: str) -> Iterator[None]:
+    """Folder names can identify a patient or give away a diagnosis."""
+    try:
+        yield
+    except StoreError as error:
+        raise BlindreadError(f"{consequence}: the study file {error.cause}") from None
