@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from blindread.errors import InputError
 from tests.agreement.panels import SIZE, UNREAD, analysed, from_table, grades, noisy, rows, width
+from tests.benchmarks.bench_coverage import HardItems, simulate
 
 AB = ("a", "b")
 SEEDS = st.integers(0, 1000)
@@ -140,7 +141,7 @@ def test_a_large_panel_that_agrees_closely_is_not_doubted_as_a_pair_would_be():
         analysed(rows(grid), grades(2), interval=method, pairs=False).get("fleiss_kappa")
         for method in ("smoothed", "textbook")
     )
-    assert 0.9 < width(ours) / width(textbook) < 1.25
+    assert 1 < width(ours) / width(textbook) < 1.4
 
 
 def test_a_large_panel_that_never_disagreed_may_still_split_on_the_next_item():
@@ -160,3 +161,26 @@ def test_a_pair_with_many_near_misses_and_no_far_one_is_believed():
         for method in ("smoothed", "textbook")
     )
     assert 1 < width(ours) / width(textbook) < 1.2
+
+
+def test_a_large_panel_s_interval_allows_for_hard_items_that_the_sample_lacks():
+    model = HardItems((0.2,) * 5, skill=0.92, readers=30)
+    found = simulate(model, 40, 1, 0, studies=150, rng=np.random.default_rng(0))["covers"]
+    assert found["smoothed"]["panel"].min() > 0.9
+    assert found["textbook"]["panel", "fleiss_kappa"] < 0.85
+
+
+def test_specific_agreement_is_as_unsure_as_the_few_items_that_most_readers_rated():
+    grid = np.full((60, 20), UNREAD)
+    grid[:, :2] = noisy(60, 2, size=2)
+    grid[:3] = 0
+    result = analysed(rows(grid), grades(2), pairs=False).get("specific_agreement", category="0")
+    # Three unanimous items hold nine in ten of the pairs, and three of three shows little.
+    assert result.value > 0.95
+    assert result.interval.low < 0.7
+
+
+def test_a_large_panel_s_kappa_is_never_bounded_below_what_is_possible():
+    grid = np.random.default_rng(0).integers(2, size=(8, 26))
+    result = analysed(rows(grid), grades(2), pairs=False).get("fleiss_kappa")
+    assert result.interval.low >= -1 / 25

@@ -94,6 +94,16 @@ class Guessing:
         return np.broadcast_to(table, (self.readers, self.readers, *table.shape))
 
 
+@dataclass
+class HardItems(Guessing):
+    """Readers seldom slip, but on one item in twenty they all guess."""
+
+    def codes(self, patient, rng):
+        easy = Guessing(self.shares, self.skill / 0.95, self.readers).codes(patient, rng)
+        guess = rng.choice(len(self.shares), easy.shape, p=self.shares)
+        return np.where(ndtr(alike_within(patient, 1, rng)) < 0.05, guess, easy)
+
+
 def true_values(model):
     tables, size = model.tables(), len(model.shares)
     apart = np.abs(np.subtract.outer(range(size), range(size)))
@@ -160,7 +170,7 @@ def simulate(model, patients, each, missing, studies, rng):
 
 
 def grid(studies=1000, readers=5):
-    levels = ((Threshold, (0.5, 0.8, 0.95)), (Guessing, (0.3, 0.6, 0.85)))
+    levels = ((Threshold, (0.5, 0.8, 0.95)), (Guessing, (0.3, 0.6, 0.85)), (HardItems, (0.92,)))
     models = [
         kind(shares, skill, readers)
         for kind, skills in levels

@@ -7,7 +7,7 @@ makes a difference between any two of them paired.
 
 from dataclasses import dataclass
 from functools import lru_cache
-from math import inf, isfinite, sqrt
+from math import inf, isfinite
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,7 +59,7 @@ class Resampler:
         draws: Floats,
         patients: int,
         method: str = BAYESIAN,
-        effective: float = inf,
+        effective: Floats | float = inf,
         shift: Floats | float = 0,
     ) -> list[Interval | Undefined]:
         """An interval for each row of draws, which always holds the estimate.
@@ -74,9 +74,9 @@ class Resampler:
             method, shares = PERCENTILE, np.array([[tail], [1 - tail]])
         else:
             # Widened as Student's t widens a normal interval.
-            count = max(min(patients, self.units, effective), MIN_PATIENTS)
-            reach = sqrt(count / (count - 1)) * stdtrit(count - 1, tail)
-            shares = ndtr(np.array([[reach], [-reach]]) + shift)
+            count = np.maximum(np.minimum(effective, min(patients, self.units)), MIN_PATIENTS)
+            reach = np.sqrt(count / (count - 1)) * stdtrit(count - 1, tail)
+            shares = ndtr(np.array([[1], [-1]]) * reach + shift)
         with np.errstate(invalid="ignore"):
             lows, highs = _quantiles(draws, shares)
         return [

@@ -36,6 +36,8 @@ class Coefficient:
     undefined: Undefined
     by_category: bool
     counts_lone_ratings: bool
+    counts_pairs: bool
+    """Whether an item weighs by its pairs of ratings, and not as one."""
     floor: float
 
 
@@ -53,6 +55,7 @@ def coefficient(
     undefined: Undefined = NO_VARIETY,
     by_category: bool = False,
     counts_lone_ratings: bool = False,
+    counts_pairs: bool = False,
 ) -> Callable[[Formula], Formula]:
     """Registers a formula. A weighted one takes a weighting, and may go by a second name."""
 
@@ -67,7 +70,7 @@ def coefficient(
 
     def add(formula: Formula) -> Formula:
         floor = 0 if kind == "share" else -1 if textbook == "delta" else -np.inf
-        traits = kind, textbook, undefined, by_category, counts_lone_ratings, floor
+        traits = kind, textbook, undefined, by_category, counts_lone_ratings, counts_pairs, floor
         for variant, title, function, condition in variants(formula):
             register(variant, title, kind)
             COEFFICIENTS.append(Coefficient(variant, function, groups, condition, *traits))

@@ -67,6 +67,7 @@ def fleiss_kappa(tally: Tally, weighting: str) -> Floats:
     kind="share",
     undefined=UNUSED,
     by_category=True,
+    counts_pairs=True,
 )
 def specific_agreement(tally: Tally) -> Floats:
     """How often a second reader chooses a category, given that one did."""

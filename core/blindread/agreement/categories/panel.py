@@ -143,8 +143,14 @@ class Panel:
         draws = self._corrected(np.hstack(runs), self._ratings)
         shift = curvature_shift(below / draws.shape[1])
         shift *= [c.kind == "coefficient" for c, _ in self.evaluation.rows]
+        pairs = self._ratings * (self._ratings - 1)
+        effective = np.where(
+            [c.counts_pairs for c, _ in self.evaluation.rows],
+            effective_count(np.bincount(self._patient, pairs)),
+            self.effective_patients,
+        )
         return resampler.intervals(
-            self.values, draws, self.basis.patients, SMOOTHED, self.effective_patients, shift
+            self.values, draws, self.basis.patients, SMOOTHED, effective, shift
         )
 
     def _standard_errors(self) -> Iterator[float | None]:

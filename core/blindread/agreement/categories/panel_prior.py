@@ -14,55 +14,55 @@ from blindread.agreement.results import Basis
 
 
 class PanelPrior:
+    """Its disagreeing half stands for a hard item that the sample lacks.
+
+    Two readers who disagree do so in all their pairs of ratings. A panel at its worst splits
+    evenly between two categories, or guesses among them all.
+    """
+
     def __init__(
         self, seen: Tally, squares: Tally, ratings: Codes, read: Codes, basis: Basis
     ) -> None:
         """`squares` sums the items' squared terms. `ratings` counts by item, `read` by reader."""
-        paired = ratings[ratings > 1]
-        self.pairs = float(np.mean(paired * (paired - 1))) / 2
-        """Of ratings, in the usual item."""
+        paired = ratings[ratings > 1].astype(float)
+        self.pairs = sqrt(np.mean((paired * (paired - 1) / 2) ** 2))
+        """Of ratings, in the usual item. Specific agreement rests on the items that have many."""
         self._scale, self._ratings = seen.scale, float(paired.mean())
         self._weight = sqrt(basis.items / basis.patients)
         self._read = (read / len(ratings)).astype(np.float32)
-        self._severity = self._as_bad_as(seen.differing["plain"], squares.differing["plain"])
-        self._category_severity = self._as_bad_as(seen.split, squares.split)
         self._nearness = nearness(seen, self.pairs)
+        even = self._ratings / (2 * (self._ratings - 1))
+        guessing = 2 * seen.shares * (1 - seen.shares)
+        self._disagreeing = max(even, float(guessing.sum()) / 2)
+        # A rare category is mostly one reader's call, which an even split would swamp. So its
+        # share is that of the items that dispute it, each counted by how much it does.
+        credit = 2 * even / self._ratings
+        usual = (squares.split + credit * even) / (seen.split + credit)
+        self._disputing = np.maximum(usual, guessing).astype(np.float32)
 
     def add(self, totals: Floats, cells: Floats) -> None:
         """Adds resamples of a pair's pseudo-item, weighing in each sum as the usual item does."""
-        agreeing = np.eye(self._scale.size, dtype=bool).reshape(-1, 1)
-        masses = cells * (self._weight * np.where(agreeing, 1, self._severity))
-        prior = Tally.of_panel(self._scale, _two_ratings(self._scale) @ masses)
-        disputed = (prior.chances - prior.matches) * (self._category_severity / self._severity)
-        prior.chances[...] = prior.matches + disputed
+        prior = Tally.of_panel(self._scale, _two_ratings(self._scale) @ (self._weight * cells))
+        prior.chances[...] = prior.matches + (prior.chances - prior.matches) * self._disputing
         into = Tally.of_panel(self._scale, totals)
         for names, times in (
-            (("paired", "votes", "split"), 1.0),
+            (("paired", "votes"), 1.0),
+            (("split",), self._disagreeing),
             (("matches", "chances"), self.pairs),
-            (("values", "coincidences"), self._ratings / 2),
+            (("values",), self._ratings / 2),
+            (("coincidences",), self._ratings / 2 * self._disagreeing),
         ):
             for name in names:
                 getattr(into, name)[...] += times * getattr(prior, name)
-        for (weighting, differing), near in zip(
-            into.differing.items(), self._nearness, strict=True
-        ):
-            differing += prior.differing[weighting] * near
+        for (name, differing), near in zip(into.differing.items(), self._nearness, strict=True):
+            differing += prior.differing[name] * (near * self._disagreeing)
         into.usage[...] += self._read[:, None, None] * prior.votes
 
     def scaled(self, top_up: Floats) -> Floats:
         """A pair's `category_top_up`, for this panel."""
         masses = self._weight * top_up
-        masses[1] *= self._category_severity
+        masses[1] *= self._disputing
         return masses
-
-    def _as_bad_as(self, shares: Floats, squares: Floats) -> Floats:
-        """The share of its pairs that disagree, in an item like those that hold the disagreement.
-
-        A panel seldom disagrees in all its pairs, as two readers do. Until it has disagreed, the
-        item is an even split between two categories.
-        """
-        even, credit = self._ratings / (2 * (self._ratings - 1)), 2 / self._ratings
-        return ((squares + credit * even**2) / (shares + credit * even)).astype(np.float32)
 
 
 @lru_cache(maxsize=8)
