@@ -49,7 +49,7 @@ def answer(session, *values, note=""):
         given = Value(value) if isinstance(value, str | int | float) else value or NotAssessable()
         form.give(form.current, given)
     form.note = note
-    session.submit()
+    return session.submit()
 
 
 def read_all(path, reader, answers):

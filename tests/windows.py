@@ -28,12 +28,15 @@ def repeat(window, key, text=""):
     QApplication.sendEvent(window.focusWidget() or window, event)
 
 
-def click(window, text):
+def click(window, text, *, double=False):
     """The one visible button whose text starts so."""
     buttons = window.findChildren(QAbstractButton)
     [found] = [each for each in buttons if each.isVisible() and each.text().startswith(text)]
     assert found.isEnabled()
     QTest.mouseClick(found, Qt.MouseButton.LeftButton)
+    if double:
+        QTest.mouseDClick(found, Qt.MouseButton.LeftButton)
+        QTest.mouseRelease(found, Qt.MouseButton.LeftButton)
 
 
 def opened(qtbot, window):

@@ -192,7 +192,7 @@ def test_a_second_window_neither_replaces_a_reading_nor_asks_for_the_rest_again(
     with ReadingSession.open(path, "ana") as stale:
         stale.current()
         read_all(path, "ana", ["high"] * 3)
-        answer(stale, "none")
+        assert not answer(stale, "none")
         assert stale.current() is None
-    assert list(grades(path).values()) == ["high"] * 2
-    assert "1 answered in two places" in overview(path).readers[0].state
+    assert list(grades(path).values()) == ["high"] * 3
+    assert overview(path).readers[0].state == "finished"

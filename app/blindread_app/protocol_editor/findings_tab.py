@@ -25,8 +25,8 @@ class FindingsTab(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSpacing(2)
         self._up, self._down = (
-            button("↑", lambda: self._move(-1)),
-            button("↓", lambda: self._move(1)),
+            button("↑", lambda: self._move(-1), steps=True),
+            button("↓", lambda: self._move(1), steps=True),
         )
         self._up.setAccessibleName("Ask it earlier")
         self._down.setAccessibleName("Ask it later")

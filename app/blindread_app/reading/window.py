@@ -24,6 +24,7 @@ from blindread_app.widgets.text import button, label
 
 Key = Qt.Key
 FORM_WIDTH_IN_LETTERS = 52
+ANSWERED_ELSEWHERE = "Not saved: you had answered that item in another window. That answer stands."
 NOTE_PAUSE_MS = 300
 GO_ON = "Look again if you wish, then press Enter."
 KEYS = (
@@ -180,8 +181,8 @@ class ReadingWindow(QWidget):
             elif not self.panel.locked and (
                 self.panel.form.complete or self.panel.change(Form.go_to_missing)
             ):
-                self._session.submit(self.viewer.trail())
-                self._show_current("Saved.")
+                saved = self._session.submit(self.viewer.trail())
+                self._show_current("Saved." if saved else ANSWERED_ELSEWHERE)
 
     def _go_back(self) -> None:
         with self.status.catching():

@@ -44,7 +44,7 @@ class SlideWindow(QWidget):
             ),
             "Esc": ("Close", self.close),
         }
-        buttons = [button(words, command) for words, command in commands.values()]
+        buttons = [button(words, command, steps=True) for words, command in commands.values()]
         for key, (_, command) in commands.items():
             QShortcut(QKeySequence(key), self).activated.connect(command)
         # The arrow keys belong to the slide.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from PySide6.QtCore import QDeadlineTimer, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressDialog, QWidget
@@ -98,10 +99,18 @@ class Worker(QObject):
         self.failed.emit(str(error))
 
 
+_under_way: WeakValueDictionary[tuple[int, str], Worker] = WeakValueDictionary()
+
+
 def run_with_progress(
     parent: QWidget, doing: str, work: Callable[[Progress], T], then: Callable[[T], object]
 ) -> Worker:
-    """Shows progress and Cancel after a blink. `doing` is like "Writing the report"."""
+    """Shows progress and Cancel after a blink. `doing` is like "Writing the report".
+
+    Until then the parent takes clicks and keys, so what it is `doing` already is not begun again.
+    """
+    if (earlier := _under_way.get((id(parent), doing))) and earlier.busy:
+        return earlier
     dialog = QProgressDialog(parent)
     dialog.reset()  # Stops the dialog's own timer for showing itself.
     dialog.setWindowTitle("Blindread")
@@ -116,7 +125,7 @@ def run_with_progress(
         dialog.setMaximum(total)
         dialog.setValue(done)
 
-    worker = Worker(dialog)
+    _under_way[id(parent), doing] = worker = Worker(dialog)
     worker.progressed.connect(show_progress)
     worker.failed.connect(lambda message: tell(parent, f"{doing} did not work.", message))
     worker.start(work, then)
@@ -127,6 +136,6 @@ def run_with_progress(
     return worker
 
 
-def import_then(parent: QWidget, name: str, then: Callable[[Any], object]) -> None:
+def import_then(parent: QWidget, name: str, then: Callable[[Any], object]) -> Worker:
     """`then` gets what "module:Name" names. A first import can take over a second."""
-    run_with_progress(parent, "Opening", lambda _: resolve_name(name), then)
+    return run_with_progress(parent, "Opening", lambda _: resolve_name(name), then)

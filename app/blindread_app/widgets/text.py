@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 Role = Literal["", "title", "heading", "strong", "quiet", "problem", "good", "notice"]
@@ -19,9 +20,19 @@ def label(text: str = "", role: Role = "", *, wrap: bool = True) -> QLabel:
     return widget
 
 
-def button(text: str, clicked: Callable[[], object], *, primary: bool = False) -> QPushButton:
-    """`primary` marks a screen's one obvious next action."""
-    widget = QPushButton(without_mnemonics(text))
+class _Button(QPushButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Its first click has acted already."""
+
+
+def button(
+    text: str, clicked: Callable[[], object], *, primary: bool = False, steps: bool = False
+) -> QPushButton:
+    """`primary` marks a screen's one obvious next action.
+
+    A double click acts once, unless the button `steps` through a list.
+    """
+    widget = (QPushButton if steps else _Button)(without_mnemonics(text))
     widget.setProperty("primary", primary)
     widget.clicked.connect(lambda: clicked())
     return widget

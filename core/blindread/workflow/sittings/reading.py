@@ -73,8 +73,11 @@ class ReadingSession(Sitting):
             with _without_the_path("Not saved"):
                 readings.save_draft(self._study, self._unread[0].id, self._shown.form.to_draft())
 
-    def submit(self, trail: Trail | None = None) -> None:
-        """Commits the current form and moves on. If that fails, the form stays as it is."""
+    def submit(self, trail: Trail | None = None) -> bool:
+        """Commits the current form and moves on. If that fails, the form stays as it is.
+
+        Returns False, and stores nothing, if the item was answered since this sitting showed it.
+        """
         work, shown = self._work, self._shown
         if work is None or shown is None or shown.feedback:
             raise InputError("No item is waiting for an answer, so there is nothing to submit.")
@@ -82,12 +85,15 @@ class ReadingSession(Sitting):
         with _without_the_path("Not saved"), self._study.writing():
             self._require_same_meaning()
             reading = readings.Reading(answers, note, trail and trail.to_json())
-            readings.add(
-                self._study, work.id, reading, self._version, corrects=self._steps_back > 0
-            )
-        if self._steps_back:
+            corrects = self._steps_back > 0
+            if is_wanted := corrects or readings.latest(self._study, work.id) is None:
+                readings.add(self._study, work.id, reading, self._version, corrects=corrects)
+        if corrects:
             self._steps_back, self._shown = 0, None
-            return
+            return True
+        if not is_wanted:
+            self._move_on()
+            return False
         self._unread.popleft()
         self._read += 1
         if work.purpose == Purpose.PRACTICE:
@@ -95,6 +101,7 @@ class ReadingSession(Sitting):
         else:
             self._sitting.append(work)
             self._move_on(self._batch_pause(work))
+        return True
 
     def go_on(self) -> None:
         """Past a practice item's feedback, or a pause that can be passed."""
