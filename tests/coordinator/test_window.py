@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import blindread
 from blindread.exchange.items_table import read_items
@@ -14,12 +14,15 @@ from blindread.workflow.sources import load_ratings, load_with_record
 from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.conflicts_dialog import ConflictsDialog
 from blindread_app.coordinator.gate import NO_READER
+from blindread_app.coordinator.reference_page import ReferencePage
 from blindread_app.coordinator.window import CoordinatorWindow
 from blindread_app.importing.items import ItemsImport
 from blindread_app.importing.ratings import RatingsImport
 from blindread_app.reading.window import ReadingWindow
 from blindread_app.start.opening import window_for
 from blindread_app.start.window import StartWindow
+from blindread_app.widgets import tasks
+from blindread_app.widgets.prompt import Prompt
 from tests.made_slides import write_slide
 from tests.made_studies import read_all, read_on, regions
 from tests.windows import (
@@ -80,6 +83,41 @@ def test_progress_offers_the_next_reader_and_then_the_report(make_study, coordin
     read_on(path, "ben")
     window.study.look_for_changes()
     until(qtbot, lambda: not window.page.read_button.property("primary"))
+
+
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [("Read as", ReadingWindow), ("Adjudicate", Prompt), ("Export readings", Prompt)],
+)
+def test_a_button_pressed_again_before_its_window_is_there_opens_one(
+    make_study, coordinate, qtbot, words, kind
+):
+    read_all(path := make_study(), "ana", ["low"] * 3)
+    window = coordinate(path)
+    click(window, words)
+    click(window, words)
+    settle(qtbot, window)
+    assert next_window(qtbot, kind)
+
+
+def test_a_double_click_on_a_button_acts_once(qtbot):
+    click(opened(qtbot, StartWindow()), "Open a study", double=True)
+    assert next_window(qtbot, QFileDialog)
+
+
+@pytest.mark.parametrize("wait_ms", [0, 1, 20])
+def test_of_two_pages_chosen_in_quick_succession_the_second_opens(
+    make_study, coordinate, qtbot, monkeypatch, wait_ms
+):
+    monkeypatch.setattr(tasks, "BLINK_MS", 0)  # As when the first page is slow to import.
+    read_all(path := make_study(readers=["ana"]), "ana", ["low"] * 3)
+    window = coordinate(path)
+    window.go_to("Results")
+    if wait_ms:
+        qtbot.wait(wait_ms)
+    window.go_to("Reference")
+    settle(qtbot, window)
+    assert isinstance(window.page, ReferencePage)
 
 
 def test_a_passphrase_guards_the_pages_and_locks_when_a_reader_sits_down(

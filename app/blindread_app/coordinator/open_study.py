@@ -21,7 +21,8 @@ class OpenStudy(QObject):
     changed = Signal()
     """The file was written to, here or by someone who is reading."""
     locked = Signal()
-    _moved_on = Signal()
+    moved_on = Signal()
+    """What was asked for before is no longer wanted."""
 
     def __init__(self, path: Path, parent: QWidget) -> None:
         super().__init__(parent)
@@ -56,7 +57,7 @@ class OpenStudy(QObject):
 
     def lock(self) -> None:
         """When someone else sits down at this computer."""
-        self._moved_on.emit()
+        self.moved_on.emit()
         lock_all()
         self.may_look = False
         self.locked.emit()
@@ -68,8 +69,8 @@ class OpenStudy(QObject):
 
     def _ask(self, parent: QWidget, then: Callable[[], object], *, looking: bool) -> None:
         """An answer from the gate counts only until the study is locked, or it is asked again."""
-        self._moved_on.emit()
-        self._moved_on.connect(ask_at_the_gate(parent, self.path, then, looking=looking).cancel)
+        self.moved_on.emit()
+        self.moved_on.connect(ask_at_the_gate(parent, self.path, then, looking=looking).cancel)
 
     def _back_up(self) -> None:
         def work(_: Progress, path: Path = self.path) -> None:

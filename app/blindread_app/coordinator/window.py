@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.coordinator.pages import PAGES, Page
@@ -51,6 +51,7 @@ class CoordinatorWindow(QWidget):
         return (None, *PAGES)[self._list.currentRow()]
 
     def _show_chosen(self) -> None:
+        self.study.moved_on.emit()
         page = self._chosen
         self._stack.setCurrentWidget(
             self._opened.get(page, self._curtain) if page else self._progress
@@ -58,7 +59,8 @@ class CoordinatorWindow(QWidget):
 
     def _open_chosen(self) -> None:
         if (page := self._chosen) and page not in self._opened:
-            import_then(self, page.widget, partial(self._ask_for, page))
+            opening = import_then(self, page.widget, partial(self._ask_for, page))
+            self.study.moved_on.connect(opening.cancel)
 
     def _ask_for(self, page: Page, kind: Callable[[OpenStudy], QWidget]) -> None:
         def allow() -> None:
@@ -67,10 +69,8 @@ class CoordinatorWindow(QWidget):
                 self._stack.addWidget(made)
             self._show_chosen()
 
-        asking = any(dialog.isVisible() for dialog in self.findChildren(QDialog))
-        if page is self._chosen and not asking:
-            ask = self.study.with_answers if page.shows_answers else self.study.as_coordinator
-            ask(self, allow)
+        ask = self.study.with_answers if page.shows_answers else self.study.as_coordinator
+        ask(self, allow)
 
     def _put_away(self) -> None:
         self._list.setCurrentRow(0)
