@@ -50,7 +50,7 @@ def test_one_adjudicator_decides_defers_and_revises_by_keyboard(disputed, qtbot)
     assert "item 0" not in shown
     press(window, *"243", "Return")
     assert "needs a rationale" in window.status.text()
-    press(window, *"Not 1 nucleus is round", "Return")
+    press(window, "Tab", *"Not 1 nucleus is round", "Return")
     press(ready(qtbot, window), "Ctrl+D")
     qtbot.waitUntil(lambda: "1 of 3 decided" in every_text(window))
     assert window.queue.table.rows == [window.queue.table.chosen] == [window.hearing.case]
@@ -74,6 +74,29 @@ def test_one_adjudicator_decides_defers_and_revises_by_keyboard(disputed, qtbot)
     assert blindread.agree(path).to_json() == before
 
 
+@pytest.mark.parametrize(
+    ("keys", "consequence", "rationale"),
+    [
+        ([*"30% is nearer"], None, "30% is nearer"),
+        ([*"3 mitoses"], None, "3 mitoses"),
+        ([*"12 glands"], None, "12 glands"),
+        (["2", "Tab", *"30% is nearer"], Consequence.MINOR, "30% is nearer"),
+        (["Tab", *"2+"], None, "2+"),
+        (["3", "Tab", "Backspace", "2", "Tab", *"Why"], Consequence.MINOR, "Why"),
+        (["3", "Tab", "x", "Backspace", *"Why"], Consequence.MAJOR, "Why"),
+        (["3", "Backspace", *"Why"], None, "Why"),
+    ],
+)
+def test_a_number_is_a_consequence_only_with_tab_and_backspace_takes_it_back(
+    disputed, qtbot, keys, consequence, rationale
+):
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path := disputed(), "judge")()))
+    press(window, *"24", *keys, "Return")
+    assert [made.decision for made in decisions(path)] == [
+        Decision(Value("low"), Cause.BORDERLINE, rationale, consequence)
+    ]
+
+
 def test_a_decision_that_was_begun_waits_for_its_adjudicator_until_it_is_saved(disputed, qtbot):
     path = disputed()
 
@@ -82,7 +105,7 @@ def test_a_decision_that_was_begun_waits_for_its_adjudicator_until_it_is_saved(d
             return session.hear(session.cases[0]).draft
 
     window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
-    press(window, *"243", *"Half a")
+    press(window, *"243", "Tab", *"Half a")
     qtbot.waitUntil(lambda: draft_of("judge").rationale == "Half a")
     assert draft_of("another").rationale == ""
     press(window, *" tho", "PgDown", "PgUp")
@@ -99,7 +122,7 @@ def test_a_decision_that_was_begun_waits_for_its_adjudicator_until_it_is_saved(d
 def test_the_window_s_keys_work_while_the_rationale_is_being_typed(disputed, qtbot):
     path = disputed(show_names=True)
     window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
-    press(window, *"243", *"Why", "Alt+B")
+    press(window, *"243", "Tab", *"Why", "Alt+B")
     rationale = window.decision.rationale
     # Option+A on a Mac's Polish keyboard.
     QApplication.sendEvent(rationale, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_A, ALT, "ą"))
@@ -139,7 +162,7 @@ def test_a_panel_records_attendance_and_dissent(disputed, qtbot):
     door.fields["Also present"].setPlainText("ANA\n\nguest")
     click(door, "Start")
     window = ready(qtbot, next_window(qtbot, AdjudicationWindow))
-    press(window, *"311", "Alt+2", *"Polarity is lost")
+    press(window, *"311", "Tab", "Alt+2", *"Polarity is lost")
     qtbot.waitUntil(window.decision.dissent["ana"].isChecked)
     press(window, "Return")
     [made] = decisions(path)

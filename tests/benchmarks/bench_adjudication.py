@@ -34,7 +34,8 @@ def next_case(slides):
             read_on(study, reader, grade)
         window = AdjudicationWindow(AdjudicationSession.open(study, "judge"))
         rig.seconds_until(window.viewer.seen, window.show)
-        print(f"next item {read_ms:.1f} ms; next case {timed_enters(window, '241Why'):.1f} ms")
+        case_ms = timed_enters(window, [*"241", "Tab", *"Why"])
+        print(f"next item {read_ms:.1f} ms; next case {case_ms:.1f} ms")
         window.close()
 
 

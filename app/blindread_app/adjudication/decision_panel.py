@@ -18,9 +18,10 @@ from blindread_app.widgets.text import label, without_mnemonics
 
 Key = Qt.Key
 CAUSES, CONSEQUENCES = list(Cause), list(Consequence)
+NUMBERED = {str(number): each for number, each in enumerate(CONSEQUENCES, 1)}
 HINTS = {
     Stage.CAUSE: "What caused the disagreement? Press its number.",
-    Stage.CONSEQUENCE: "Would it have mattered clinically? Press its number, or Tab to pass.",
+    Stage.CONSEQUENCE: "Would it have mattered clinically? Press its number and Tab, or Tab alone.",
     Stage.RATIONALE: "Say why, and press Enter.",
 }
 
@@ -60,7 +61,7 @@ class DecisionPanel(QWidget):
 
         self._unresolved.clicked.connect(lambda: self._change(DecisionDraft.leave_unresolved))
         self._causes.picked.connect(lambda n: self._set("cause", CAUSES[n]))
-        self._consequences.picked.connect(lambda n: self._set("consequence", CONSEQUENCES[n]))
+        self._consequences.picked.connect(lambda n: self._pass_consequence(CONSEQUENCES[n]))
         self.rationale.textEdited.connect(self._edit_rationale)
 
     @property
@@ -104,13 +105,30 @@ class DecisionPanel(QWidget):
             self._change(DecisionDraft.take_back)
         elif draft.stage is Stage.CAUSE:
             return self._causes.press(text)
-        elif event.key() == Key.Key_Tab or (text.isprintable() and text.strip() not in "123"):
-            # Starting on the rationale passes over the consequence, which is optional.
-            self._set("consequence_passed", True)
-            self.rationale.insert(text.strip())
+        elif event.key() == Key.Key_Tab:
+            self._pass_consequence(draft.consequence)
+        elif text and text.isprintable():
+            self._type(draft, text)
         else:
-            return draft.stage is Stage.CONSEQUENCE and self._consequences.press(text)
+            return False
         return True
+
+    def _type(self, draft: DecisionDraft, text: str) -> None:
+        """A number that text follows, as in "30% is nearer", was no consequence after all."""
+        if draft.stage is Stage.RATIONALE:
+            self._refresh()
+        elif draft.consequence:
+            text = f"{CONSEQUENCES.index(draft.consequence) + 1}{text}"
+            self._pass_consequence(None)
+        elif text in NUMBERED:
+            self._set("consequence", NUMBERED[text])
+            return
+        else:
+            self._pass_consequence(None)
+        self.rationale.insert(text)
+
+    def _pass_consequence(self, chosen: Consequence | None) -> None:
+        self._change(lambda draft: draft.pass_consequence(chosen))
 
     def _edit_rationale(self, text: str) -> None:
         if self.draft:

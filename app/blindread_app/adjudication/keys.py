@@ -6,7 +6,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from blindread_app.viewer.keys import CTRL
 
 KEYS = (
-    ("1 to 9", "The value, then the cause, then the consequence"),
+    ("1 to 9", "The value, then the cause"),
+    ("1 to 3, then Tab", "The consequence; Tab alone passes it"),
     ("N, U", "Not assessable; unresolved"),
     ("Alt+A, B, …", "Decide as the first, second, … reading"),
     ("Backspace", "Take back the last choice"),

@@ -90,6 +90,8 @@ class AdjudicationWindow(QWidget):
     def eventFilter(self, _rationale: QObject, event: QEvent) -> bool:
         """The field would take Ctrl+D for Delete and Alt+A for "a". It keeps a Mac's Option+A."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if event.key() == Qt.Key.Key_Backspace and not self.decision.rationale.text():
+                return self.decision.press(event)
             return event.text().isascii() and self._obey(event)
         return False
 

@@ -26,7 +26,7 @@ class DecisionDraft:
     cause: Cause | None = None
     consequence: Consequence | None = None
     consequence_passed: bool = False
-    """It is optional, so it may be passed with nothing chosen."""
+    """It is optional. Until it is passed, its number may yet be the start of a rationale."""
     dissent: set[str] = field(default_factory=set)
     rationale: str = ""
 
@@ -36,12 +36,15 @@ class DecisionDraft:
             return Stage.OUTCOME
         if self.needs_cause and self.cause is None:
             return Stage.CAUSE
-        if self.needs_cause and not (self.consequence or self.consequence_passed):
+        if self.needs_cause and not self.consequence_passed:
             return Stage.CONSEQUENCE
         return Stage.RATIONALE
 
     def leave_unresolved(self) -> None:
         self.form, self.unresolved = Form(self.form.protocol), True
+
+    def pass_consequence(self, chosen: Consequence | None) -> None:
+        self.consequence, self.consequence_passed = chosen, True
 
     def take_back(self) -> None:
         if self.consequence or self.consequence_passed:
