@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
@@ -302,3 +303,49 @@ def test_the_import_of_htt_stils_gives_the_results_of_its_table(shared, qtbot, t
     assert (
         blindread.agree(study).to_dict()["findings"] == blindread.agree(table).to_dict()["findings"]
     )
+
+
+@pytest.fixture
+def with_a_test(make_study, slide):
+    test, real = regions(slide, 2)
+    test = replace(test, attributes={"training": "test", "grade": "low"})
+    return make_study(items=[test, real], training={})
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ("low", "passed the test (1 of 1 answers match the key) and needs a second pack"),
+        ("high", "did not pass the test (0 of 1 answers match the key)"),
+    ],
+)
+def test_the_coordinator_is_told_what_follows_a_test_taken_in_a_pack(
+    with_a_test, coordinate, qtbot, tmp_path, given, words
+):
+    window = coordinate(with_a_test, "Sites")
+    click(window, "Hand out to a reader")
+    fill_prompt(qtbot, {"Reader": "ben"})
+    answer_file_dialog(qtbot, pack := tmp_path / "pack.blindread")
+    assert "after a pass needs a second" in (box := next_window(qtbot, QMessageBox)).text()
+    box.close()
+    read_on(pack, "ben", given)
+    click(window, "Collect")
+    answer_file_dialog(qtbot, pack)
+    until(qtbot, lambda: f"ben {words}" in window.page.status.text())
+    assert overview(with_a_test).readers[1].state.startswith(words)
+
+
+def test_the_commands_say_that_a_second_pack_follows_a_test(
+    with_a_test, blindread_command, tmp_path
+):
+    made = blindread_command("pack", with_a_test, "--reader", "ana", "-o", pack := tmp_path / "p")
+    assert "only the training" in made.stderr
+    read_on(pack, "ana")
+    assert "ana passed the test" in blindread_command("collect", with_a_test, pack).stderr
+    blindread.pack_for_reader(with_a_test, "ana", tmp_path / "second")
+    assert blindread.collect(with_a_test, [pack]).tests == []
+    read_on(with_a_test, "ben")
+    assert [reader.state for reader in overview(with_a_test).readers] == [
+        "has a pack, which has yet to come back",
+        "passed the test",
+    ]

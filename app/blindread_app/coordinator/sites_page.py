@@ -13,6 +13,7 @@ from blindread.wording import counted
 from blindread.workflow.people import doorway
 from blindread.workflow.sites.collecting import Collected, Inbox, collect
 from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
+from blindread.workflow.sites.qualifying import news_of
 from blindread.workflow.sites.status import COLUMNS, packs_out
 from blindread_app.coordinator.conflicts_dialog import ConflictsDialog
 from blindread_app.coordinator.open_study import OpenStudy
@@ -28,6 +29,10 @@ from blindread_app.widgets.text import button, label, lines_of
 INTRODUCTION = (
     "A pack is one file with one person's work and its images, and nothing else. Send it any way "
     "you like. They open it in Blindread, work offline, and send back a small return."
+)
+READERS_PACK = (
+    "The pack holds any practice, and what is unread in the present period. A reader with a "
+    "qualifying test to take gets only the training, and the study's items in a second pack."
 )
 COLLECTABLE = "Returns and packs (*.blindreturn *.blindread)"
 WATCH_MS = 5000
@@ -91,8 +96,9 @@ class SitesPage(QWidget):
     def _ask_for_reader(self) -> None:
         with self.status.catching():
             fields = {"Reader": name_field(doorway(self._path).readers)}
-            words = "The pack holds any training, and what is unread in the present period."
-            Prompt(self, "Hand out", words, fields, "Next", _names, self._pack_to_read).open()
+            Prompt(
+                self, "Hand out", READERS_PACK, fields, "Next", _names, self._pack_to_read
+            ).open()
 
     def _ask_for_adjudicator(self) -> None:
         fields = {"Names": QPlainTextEdit(placeholderText="One, or a panel with one to a line")}
@@ -100,20 +106,26 @@ class SitesPage(QWidget):
         Prompt(self, "Hand out", words, fields, "Next", _names, self._pack_to_adjudicate).open()
 
     def _pack_to_read(self, names: list[str]) -> None:
-        path = self._path
-        self._save_pack(names, lambda out, progress: pack_for_reader(path, names[0], out, progress))
+        def make(output: Path, progress: Progress, path: Path = self._path) -> list[str]:
+            pack_for_reader(path, names[0], output, progress)
+            return news_of(path, names[0])
+
+        self._save_pack(names, make)
 
     def _pack_to_adjudicate(self, names: list[str]) -> None:
-        path = self._path
-        self._save_pack(
-            names, lambda out, progress: pack_for_adjudicator(path, names, out, progress)
-        )
+        def make(output: Path, progress: Progress, path: Path = self._path) -> list[str]:
+            pack_for_adjudicator(path, names, output, progress)
+            return []
 
-    def _save_pack(self, names: list[str], make: Callable[[Path, Progress], int]) -> None:
+        self._save_pack(names, make)
+
+    def _save_pack(self, names: list[str], make: Callable[[Path, Progress], list[str]]) -> None:
+        """`make` returns whatever else the coordinator should know."""
+
         def write(output: Path) -> None:
-            def made(_: int) -> None:
+            def made(notes: list[str]) -> None:
                 self._study.look_for_changes()
-                tell(self, f"Send this file to {names[0]}:", str(output))
+                tell(self, f"Send this file to {names[0]}:", "\n\n".join([str(output), *notes]))
 
             run_with_progress(self, "Making the pack", lambda p: make(output, p), made)
 

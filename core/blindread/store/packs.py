@@ -32,6 +32,11 @@ class HandoutState:
     """Readings or decisions that have come back."""
     last_collected: datetime | None
 
+    @property
+    def is_back(self) -> bool:
+        """Of a reader's pack: whether all of it has been read and collected."""
+        return self.returned >= len(self.handout.assignments)
+
 
 def record_handout(study: StudyFile, handout: Handout) -> None:
     events.append(study, Act(Kind.HANDOUT, asdict(handout), handout.people[0]))

@@ -23,6 +23,7 @@ def pack(
 ) -> None:
     """Make one file with one person's work and its images, and nothing else."""
     from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
+    from blindread.workflow.sites.qualifying import news_of
 
     if bool(reader) == bool(adjudicator):
         raise typer.BadParameter("Give either --reader or --adjudicator.")
@@ -32,6 +33,8 @@ def pack(
         else:
             holds = f"Cases: {pack_for_adjudicator(study, adjudicator or [], output, progress):,}"
     say(f"Made {output} ({output.stat().st_size / 1e6:,.1f} MB). {holds}.")
+    for line in news_of(study, reader) if reader else ():
+        say(line)
 
 
 def send_back(

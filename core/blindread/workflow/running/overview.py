@@ -17,11 +17,13 @@ from blindread.store import (
     withdrawals,
 )
 from blindread.store.assignments import ReaderProgress
-from blindread.store.file import FileKind, StudyFile
+from blindread.store.file import StudyFile
 from blindread.study.items import Purpose
 from blindread.study.protocol import Protocol
 from blindread.workflow import access
 from blindread.workflow.people import find_reader
+from blindread.workflow.sites import qualifying
+from blindread.workflow.sites.status import latest_packs
 from blindread.workflow.sittings import worklist
 
 Row = tuple[str | int, ...]
@@ -97,13 +99,13 @@ def overview(path: Path, *, with_pace: bool = True) -> Overview:
         paces = pace.by_reader(study, protocol.design.too_quick_seconds) if with_pace else {}
         counted = {progress.reader: progress for progress in assignments.progress(study)}
         rivalled = assignments.set_aside_by_reader(study)
-        away = _with_a_pack_out(study)
+        away = latest_packs(study)
         readers = [
             ReaderOverview(
                 name,
                 p.read,
                 p.assigned,
-                _state(study, protocol, id_, p, id_ in away) + _to_choose(rivalled.get(id_)),
+                _state(study, protocol, id_, p, away.get(id_)) + _to_choose(rivalled.get(id_)),
                 paces.get(name),
             )
             for id_, name in people.readers(study).items()
@@ -143,15 +145,12 @@ def _to_choose(count: int | None) -> str:
     return f"; {count:,} answered in two places, so choose under Sites" if count else ""
 
 
-def _with_a_pack_out(study: StudyFile) -> set[int]:
-    """By each reader's latest pack, which holds whatever an earlier one left unread."""
-    states = packs.handouts(study).values()
-    latest = {s.handout.people[0]: s for s in states if s.handout.kind is FileKind.READERS_PACK}
-    return {reader for reader, s in latest.items() if s.returned < len(s.handout.assignments)}
-
-
 def _state(
-    study: StudyFile, protocol: Protocol, reader: int, progress: ReaderProgress, is_away: bool
+    study: StudyFile,
+    protocol: Protocol,
+    reader: int,
+    progress: ReaderProgress,
+    pack: packs.HandoutState | None,
 ) -> str:
     if reader in withdrawals.readers(study):
         return "withdrawn"
@@ -159,12 +158,18 @@ def _state(
         return "finished"
     if progress.read + progress.failed == progress.assigned:
         return "waiting for slides that failed"
+    if pack and (words := qualifying.standing(study, protocol, pack)):
+        return words
+    begun = "reading" if progress.read else "not started"
     if protocol.training or protocol.design.arms or protocol.design.rounds > 1:
-        found = worklist.open_work(study, protocol, reader, assignments.work_of(study, reader))
+        work = assignments.work_of(study, reader)
+        found = worklist.open_work(study, protocol, reader, work)
         if isinstance(found, worklist.Pause):
             return str(found)
-        if found[0].purpose != Purpose.STUDY and not is_away:
+        if found[0].purpose != Purpose.STUDY and not pack:
             return f"training: {found[0].purpose}"
-    if is_away:
-        return "has a pack, which has yet to come back"
-    return "reading" if progress.read else "not started"
+        if not progress.read and worklist.qualifying_score(study, protocol, work):
+            begun = "passed the test"
+    if pack:
+        return "needs another pack" if pack.is_back else "has a pack, which has yet to come back"
+    return begun

@@ -15,7 +15,7 @@ from blindread.store import erasure, packs, readings
 from blindread.store.events import Kind
 from blindread.store.file import StoreError, StudyFile, is_study
 from blindread.workflow.access import as_coordinator
-from blindread.workflow.sites import return_checks
+from blindread.workflow.sites import qualifying, return_checks
 from blindread.workflow.sites.sending import return_of
 
 BATCH_SIZE = 1_000_000
@@ -28,15 +28,15 @@ class Collected:
     decisions: int
     set_aside: int
     """In the whole study: assignments that wait for the coordinator to choose."""
+    tests: Sequence[str] = ()
+    """A sentence on each reader whose pack held the qualifying test."""
 
     def __str__(self) -> str:
         news = f"New readings: {self.readings:,}. New decisions: {self.decisions:,}."
-        if not self.set_aside:
-            return news
-        return (
-            f"{news} Answered differently in two places, and set aside until you choose: "
-            f"{self.set_aside:,}."
-        )
+        if self.set_aside:
+            news += " Answered differently in two places, and set aside until you choose: "
+            news += f"{self.set_aside:,}."
+        return "\n".join([news, *self.tests])
 
 
 @in_bulk()
@@ -45,12 +45,15 @@ def collect(path: Path, files: Sequence[Path], progress: Progress = unwatched) -
     with as_coordinator(Path(path)) as study:
         handouts = {chain: state.handout for chain, state in packs.handouts(study).items()}
         kinds: Counter[str] = Counter()
+        senders: set[int] = set()
         problems: list[str] = []
         with study.writing():
             for done, file in enumerate(map(Path, files)):
                 progress(done, len(files), "Taking in what came back")
                 try:
-                    kinds += _take(study, handouts, file)
+                    handout, new = _take(study, handouts, file)
+                    kinds += new
+                    senders.update(handout.people)
                 except BlindreadError as error:
                     if isinstance(error, StoreError) and error.path is study.path:
                         raise  # SQLite may have ended the transaction.
@@ -58,7 +61,12 @@ def collect(path: Path, files: Sequence[Path], progress: Progress = unwatched) -
             if problems:
                 raise InputError(*problems)
             erasure.erase_texts_of_erased_items(study)
-        return Collected(kinds[Kind.READING], kinds[Kind.ADJUDICATION], len(readings.rivals(study)))
+        return Collected(
+            kinds[Kind.READING],
+            kinds[Kind.ADJUDICATION],
+            len(readings.rivals(study)),
+            qualifying.news(study, senders),
+        )
 
 
 class Inbox:
@@ -90,8 +98,10 @@ def _stamped(files: Iterable[Path]) -> Iterable[tuple[Path, tuple[int, int]]]:
             yield file, (status.st_size, status.st_mtime_ns)
 
 
-def _take(study: StudyFile, handouts: Mapping[str, packs.Handout], file: Path) -> Counter[str]:
-    """Writes as it reads, in the caller's transaction. Returns the kinds of the new events."""
+def _take(
+    study: StudyFile, handouts: Mapping[str, packs.Handout], file: Path
+) -> tuple[packs.Handout, Counter[str]]:
+    """Writes as it reads, in the caller's transaction. It counts the new events by kind."""
     with _lines_of(file) as lines:
         cover, entries = returns.parsed(lines, file)
         if cover.study != study.id:
@@ -114,7 +124,7 @@ def _take(study: StudyFile, handouts: Mapping[str, packs.Handout], file: Path) -
     if kinds:
         packs.merge(study, batch)
         packs.record_collection(study, cover.chain, kinds.total(), cover.head)
-    return kinds
+    return handout, kinds
 
 
 @contextmanager

@@ -3,10 +3,16 @@
 from pathlib import Path
 
 from blindread.store import packs, people, readings
-from blindread.store.file import FileKind
+from blindread.store.file import FileKind, StudyFile
 from blindread.workflow.access import as_coordinator
 
 COLUMNS = "Pack", "For", "Handed out", "Holds", "Come back", "Last collected"
+
+
+def latest_packs(study: StudyFile) -> dict[int, packs.HandoutState]:
+    """By reader. The latest pack holds whatever an earlier one left unread."""
+    states = packs.handouts(study).values()
+    return {s.handout.people[0]: s for s in states if s.handout.kind is FileKind.READERS_PACK}
 
 
 def packs_out(path: Path) -> tuple[list[tuple[str | int, ...]], int]:
