@@ -149,7 +149,9 @@ def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, mak
         screen.activateWindow()
     screen.findChild(FigureView).marked.setFocus()
     press(screen, "Down", "Return")
-    click(screen.findChild(ItemDialog), "Open on slide")
+    listed = next_window(qtbot, ItemDialog)
+    press(listed, "Return")
+    assert listed.isVisible()  # Until the slide's window is ready.
     window = next_window(qtbot, ModelsOnSlide)
     qtbot.waitUntil(lambda: window.pane.items is not None)
     assert [layer.label for layer in window.layers] == ["ana", "ben", "A"]

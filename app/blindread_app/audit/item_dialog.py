@@ -39,8 +39,9 @@ class ItemDialog(QDialog):
         self.table.selectRow(0)
         buttons = row(self._status, STRETCH, button("Close", self.reject))
         if study and len(pick.items):
-            buttons.addWidget(button("Open on slide", self.open_on_slide, primary=True))
-            self.table.activated.connect(self.open_on_slide)
+            buttons.addWidget(open_it := button("Open on slide", self.open_on_slide, primary=True))
+            open_it.setDefault(True)  # The table passes Enter on, which would else press Close.
+            self.table.doubleClicked.connect(self.open_on_slide)
         count = label(f"They differ on {counted(len(pick.items), 'item')}.", "quiet")
         parts = label(f"{pick.block.title}. {pick.words}", "strong"), count, self.table, buttons
         self.setLayout(column(*parts, margin=WIDE, grow=self.table))
