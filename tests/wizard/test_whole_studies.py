@@ -2,16 +2,19 @@
 
 from collections import Counter
 
+import blindread
 from blindread.store import items, protocols
 from blindread.store.file import StudyFile
 from blindread.study.items import Purpose
 from blindread.workflow.access import unlock
+from blindread.workflow.running.overview import protocol_of
 from blindread.workflow.sources import load_ratings
 from blindread_app.reading import specimen
 from blindread_app.reading.window import ReadingWindow
 from blindread_app.start.window import StartWindow
 from blindread_app.wizard.window import NewStudyWindow
 from tests.made_slides import write_slide
+from tests.report.read_back import text_of
 from tests.windows import click, every_text, fill_prompt, next_window, opened, press
 from tests.wizard.driving import PASSPHRASE, Coordinator
 
@@ -125,3 +128,23 @@ def test_a_crossover_of_60_cases_refuses_its_second_period_during_the_washout(
     assert first + read_a_period() == {0: 60, 1: 58, 2: 2}
     unlock(path, PASSPHRASE)
     assert len(load_ratings(path, what="test").findings["diagnosis"].item) == 120
+
+
+def test_the_report_counts_patients_who_were_said_to_be_one_to_a_slide(qtbot, tmp_path):
+    for seed in range(2):
+        write_slide(tmp_path / "slides" / f"S{seed}.svs", 240, 240, seed=seed)
+    coordinator = Coordinator(qtbot)
+    coordinator.drop(tmp_path / "slides")
+    coordinator.go_to("Patients")
+    coordinator.choose("Each slide is from a different")
+    coordinator.use_template("stromal TILs")
+    coordinator.create(path := tmp_path / "study.blindread")
+    unlock(path, PASSPHRASE)
+    (table := tmp_path / "ratings.csv").write_text(
+        "item,reader,finding,value\n"
+        + "".join(f"S{n},{who},evaluable,no\n" for n in range(2) for who in ("cho", "dee"))
+    )
+    blindread.import_ratings(path, blindread.read_ratings(table, protocol_of(path)))
+    blindread.export_report(path, report := tmp_path / "report.html")
+    assert "2 items from 2 patients" in text_of(report)
+    assert "not known" not in text_of(report)

@@ -10,6 +10,8 @@ class Aims(Section):
     question: Prose = ""
     unit: Prose = ""
     """What one item stands for, as in "one region of one section"."""
+    patients_known: bool = False
+    """Whether an item with its patient's name is known to be that patient's, or named none."""
     case_sampling: Prose = ""
     reader_sampling: Prose = ""
     sample_size: Prose = ""

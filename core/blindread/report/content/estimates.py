@@ -6,7 +6,7 @@ from functools import partial
 from blindread.agreement.ratings import State
 from blindread.agreement.registry import KAPPA_SUFFIXES, STATISTICS
 from blindread.agreement.results import Result
-from blindread.report.content.view import FindingView, Two, When, Who, names_patients
+from blindread.report.content.view import FindingView, Two, When, Who
 from blindread.report.tables import SHARE, Cell, Table, row
 from blindread.wording import counted
 
@@ -29,7 +29,7 @@ def key_results(view: FindingView) -> list[Result]:
 
 def key_table(view: FindingView) -> Table:
     basis = view.headline.basis
-    patients = f", {counted(basis.patients, 'patient')}" * names_patients(view.ratings)
+    patients = f", {counted(basis.patients, 'patient')}" * view.patients_known
     note = (
         f"From {counted(basis.items, 'item')} with two or more assessable answers{patients} and "
         f"{counted(basis.readers, 'reader')}."

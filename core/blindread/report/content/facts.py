@@ -43,7 +43,7 @@ class Readings:
         return counted(self.items, "item") + source
 
 
-def readings_of(ratings: Ratings) -> Readings:
+def readings_of(ratings: Ratings, protocol: Protocol | None) -> Readings:
     readers, items, arms = len(ratings.readers), len(ratings.items), len(ratings.arms)
     keys: Codes = np.unique(
         np.concatenate(
@@ -60,7 +60,7 @@ def readings_of(ratings: Ratings) -> Readings:
         repeats=len(keys) - int(sizes.sum()),
         items=count_distinct(occasion % items),
         patients=count_distinct(ratings.patient[occasion % items])
-        if names_patients(ratings)
+        if names_patients(ratings, protocol)
         else None,
         readers=count_distinct(reader),
         compared_items=count_distinct(in_arm[sizes > 1] % items),
@@ -89,13 +89,13 @@ class Facts:
 
     @cached_property
     def given(self) -> Readings:
-        return readings_of(self.ratings)
+        return readings_of(self.ratings, self.protocol)
 
     @cached_property
     def analysed(self) -> Readings:
         options = self.analysis.options
         filtered = options.findings or options.readers or options.where
-        return readings_of(self.views[0].ratings) if filtered else self.given
+        return readings_of(self.views[0].ratings, self.protocol) if filtered else self.given
 
     @property
     def arms(self) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from blindread.report.content.facts import Facts
-from blindread.report.content.view import names_patients
 from blindread.report.plots import Figure, Flow, FlowStep
 from blindread.report.tables import Table, row
 from blindread.store.record import StudyRecord
@@ -31,11 +30,7 @@ def flow_figure(facts: Facts) -> Figure:
         f"of {counted(analysed.compared_items, 'item')}",
     ]
     steps = [
-        *(
-            _planned(facts.record, given.total, names_patients(facts.ratings))
-            if facts.record
-            else ()
-        )
+        *(_planned(facts.record, given.total, given.patients is not None) if facts.record else ())
     ]
     steps.append(FlowStep(obtained, leaving))
     if analysed.readers > 1:

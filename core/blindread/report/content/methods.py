@@ -55,10 +55,14 @@ def _outstanding(facts: Facts) -> str:
 
 
 def _without_patient(facts: Facts) -> str:
-    """A study cannot tell an item that named no patient from a case named as its patient."""
+    """An item that named no patient is stored as its own."""
     ratings = facts.ratings
     patients = (ratings.patients[place] for place in ratings.patient.tolist())
-    alone = sum(map(eq, ratings.items, patients)) if facts.record else 0
+    alone = (
+        sum(map(eq, ratings.items, patients))
+        if facts.record and not facts.aims.patients_known
+        else 0
+    )
     return f"Items that were each taken as a separate patient: {alone:,}." if alone else ""
 
 

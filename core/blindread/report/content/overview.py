@@ -7,7 +7,7 @@ from functools import partial
 from blindread.agreement.ratings import State
 from blindread.report.content.estimates import estimate_heading
 from blindread.report.content.sentences import coefficient_name
-from blindread.report.content.view import FindingView, names_patients
+from blindread.report.content.view import FindingView
 from blindread.report.plots import Figure, Forest, ForestRow
 from blindread.report.tables import SHARE, Cell, Table, row
 
@@ -35,7 +35,7 @@ def overview_table(views: Sequence[FindingView]) -> Table:
         row(
             _label(view),
             view.headline.basis.items,
-            view.headline.basis.patients if names_patients(view.ratings) else "not known",
+            view.headline.basis.patients if view.patients_known else "not known",
             _assessable(view),
             _raw(view),
             _symbol(view),

@@ -34,6 +34,7 @@ class FindingView:
     answers: FindingRatings
     """Those of this arm, in every round."""
     names: Names
+    patients_known: bool
     primary: bool = False
     threshold: float | None = None
 
@@ -172,9 +173,9 @@ class FindingView:
         return most_disagreed_first(self.values, asked)
 
 
-def names_patients(ratings: Ratings) -> bool:
+def names_patients(ratings: Ratings, protocol: Protocol | None) -> bool:
     """Where none are named, each item stands in for a patient and no count of them is known."""
-    return ratings.patients != ratings.items
+    return bool(protocol and protocol.aims.patients_known) or ratings.patients != ratings.items
 
 
 def value_of(result: Result | None) -> float:
@@ -191,7 +192,7 @@ def finding_views(
     """One for each finding and arm. `ratings` are those that were analysed, before any filter."""
     names = names or Names(ratings, shown=True)
     options, selected = analysis.options, select(ratings, analysis.options)
-    views = []
+    views, known = [], names_patients(ratings, protocol)
     for name, analysed in analysis.findings.items():
         answers = selected.findings[name]
         primary = protocol is not None and protocol.aims.primary_finding == name
@@ -200,5 +201,7 @@ def finding_views(
         threshold = protocol.aims.enough_agreement if protocol and applies else None
         for arm in analysed.arms.values():
             rows = answers.where(answers.arm == selected.arms.index(arm.arm))
-            views.append(FindingView(analysis, arm, selected, rows, names, primary, threshold))
+            views.append(
+                FindingView(analysis, arm, selected, rows, names, known, primary, threshold)
+            )
     return views

@@ -27,11 +27,12 @@ REHEARSER = "preview"
 def finished(
     protocol: Protocol, draft: StudyDraft, plan: "Plan | None" = None
 ) -> tuple[Protocol, list[Item]]:
-    """The protocol gains how the items were chosen, and what it leaves open of the plan's aims."""
+    """The protocol gains what is known of the items, and what it leaves open of the plan's aims."""
     items, aims = draft.items(), protocol.aims
     purposes = set(map(purpose_of, items))
     added = {name: aim for name, aim in _planned(plan).items() if not getattr(aims, name)}
     added["case_sampling"] = f"{aims.case_sampling} {draft.provenance()}".strip()
+    added["patients_known"] = True  # A draft gives no item without one.
     training = (protocol.training or Training()) if len(purposes) > 1 else protocol.training
     try:
         aims = Aims.model_validate(dict(aims) | added)
