@@ -2,7 +2,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
 
 import blindread
 from blindread.exchange.items_table import read_items
@@ -73,6 +73,28 @@ def test_progress_shows_no_answer_and_an_export_is_a_recorded_look(make_study, c
         (None, "export"),
     ]
     assert record.counts.not_blind == 3
+
+
+def test_progress_leads_to_adjudication_but_counts_no_case_while_reading_is_open(
+    make_study, coordinate, qtbot
+):
+    read_all(path := make_study(), "ana", ["low"] * 3)
+    read_on(path, "ben", "high", most=2)
+    window = coordinate(path)
+    assert "to adjudicate" not in every_text(window)
+    read_on(path, "ben", "low")
+    window.study.look_for_changes()
+    until(qtbot, lambda: "2 cases to adjudicate" in every_text(window))
+    buttons = window.findChildren(QPushButton)
+    assert [b.text() for b in buttons if b.isVisible() and b.property("primary")] == ["Adjudicate…"]
+
+
+def test_a_long_state_is_shown_whole_on_a_small_screen(with_a_test, coordinate, qtbot):
+    read_on(with_a_test, "ana", "high")
+    window = coordinate(with_a_test)
+    window.resize(1100, 700)
+    readers = window.page.readers
+    until(qtbot, lambda: readers.rowHeight(0) >= readers.sizeHintForRow(0) > readers.rowHeight(1))
 
 
 def test_progress_offers_the_next_reader_and_then_the_report(make_study, coordinate, qtbot):
@@ -326,7 +348,8 @@ def test_the_coordinator_is_told_what_follows_a_test_taken_in_a_pack(
     click(window, "Hand out to a reader")
     fill_prompt(qtbot, {"Reader": "ben"})
     answer_file_dialog(qtbot, pack := tmp_path / "pack.blindread")
-    assert "after a pass needs a second" in (box := next_window(qtbot, QMessageBox)).text()
+    box = next_window(qtbot, QMessageBox)
+    assert "after a pass needs a second" in box.text()
     box.close()
     read_on(pack, "ben", given)
     click(window, "Collect")

@@ -25,7 +25,7 @@ class ConflictsDialog(QDialog):
         self.setWindowTitle("Answered in two places")
         self.resize(900, 520)
         self._study = study
-        self.versions = RowTable("Reader", "Item", "Version", "When, and the answers")
+        self.versions = RowTable("Reader", "Item", "Version", "When, and the answers", wraps=True)
         self.reason = QLineEdit(placeholderText="Reason (required)")
         self._for_all = QCheckBox("Keep the version with this number for every item")
         self._status = StatusLine()

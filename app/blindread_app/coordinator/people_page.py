@@ -58,7 +58,7 @@ class PeoplePage(QWidget):
 
     def _refresh(self) -> None:
         path = self._path
-        self._worker.start(lambda _: overview(path, with_pace=False), self._show_people)
+        self._worker.start(lambda _: overview(path, in_full=False), self._show_people)
 
     def _show_people(self, now: Overview) -> None:
         self._protected, chosen = now.protected, self.people.currentIndex().row()

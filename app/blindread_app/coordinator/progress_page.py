@@ -30,11 +30,12 @@ class ProgressPage(QWidget):
         self._synthetic = label(SYNTHETIC, "notice")
         self._no_backup = label(role="problem")
         self._bar = QProgressBar(textVisible=False)
-        self.readers = RowTable(*READER_COLUMNS)
-        self.problems = RowTable(*PROBLEM_COLUMNS)
+        self.readers = RowTable(*READER_COLUMNS, wraps=True)
+        self.problems = RowTable(*PROBLEM_COLUMNS, wraps=True)
         self._problem_box = holder(column(label("Slide problems", "heading"), self.problems))
         self._status = StatusLine()
         self.read_button = button("Read", self._read, primary=True)
+        self._adjudicate_button = button("Adjudicate…", self._adjudicate)
         self._report_button = button("Export report…", lambda: save_report(self, study))
         steps = row(
             _step(
@@ -43,7 +44,7 @@ class ProgressPage(QWidget):
             _step(
                 "2  Adjudicate",
                 "Settle disagreements, without changing a reading.",
-                button("Adjudicate…", self._adjudicate),
+                self._adjudicate_button,
             ),
             _step(
                 "3  Report",
@@ -77,15 +78,15 @@ class ProgressPage(QWidget):
         self._no_backup.show()
 
     def _refresh(self) -> None:
-        """The first time without the pace, so that a large study fills the page at once."""
-        path, with_pace = self._study.path, bool(self.readers.rows)
+        """The first time without what is slow, so that a large study fills the page at once."""
+        path, in_full = self._study.path, bool(self.readers.rows)
 
         def show_it(now: Overview) -> None:
             self._show_overview(now)
-            if now.readers and not with_pace:
+            if now.readers and not in_full:
                 self._refresh()
 
-        self._worker.start(lambda _: overview(path, with_pace=with_pace), show_it)
+        self._worker.start(lambda _: overview(path, in_full=in_full), show_it)
 
     def _show_overview(self, now: Overview) -> None:
         read = sum(reader.read for reader in now.readers)
@@ -93,6 +94,7 @@ class ProgressPage(QWidget):
         self._summary.setText(
             f"{counted(now.items, 'item')} from {counted(now.patients, 'patient')}. "
             f"{read:,} of {counted(assigned, 'reading')} made."
+            + (f" {counted(now.undecided, 'case')} to adjudicate." if now.undecided else "")
         )
         self._bar.setMaximum(max(assigned, 1))
         self._bar.setValue(read)
@@ -105,7 +107,8 @@ class ProgressPage(QWidget):
             chosen = next(iter(behind), max(chosen, 0))
         self.readers.selectRow(chosen)
         restyle(self.read_button, "primary", bool(behind))
-        restyle(self._report_button, "primary", not behind)
+        restyle(self._report_button, "primary", not behind and not now.undecided)
+        restyle(self._adjudicate_button, "primary", not behind and bool(now.undecided))
         self._problem_box.setVisible(bool(now.problems))
         self.problems.show_rows(now.problem_rows)
         self._status.say("")

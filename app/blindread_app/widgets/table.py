@@ -9,6 +9,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     Qt,
+    QTimer,
 )
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
@@ -49,14 +50,15 @@ class _Rows(QAbstractTableModel):
 
 
 class RowTable(QTableView):
-    def __init__(self, *headers: str) -> None:
+    def __init__(self, *headers: str, wraps: bool = False) -> None:
+        """With `wraps`, the last column holds sentences, and rows grow to show them whole."""
         super().__init__()
         self._model = _Rows(headers, self)
         self.setModel(self._model)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setShowGrid(False)
-        self.setWordWrap(False)
+        self.setWordWrap(wraps)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         header = self.horizontalHeader()
@@ -66,6 +68,15 @@ class RowTable(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setResizeContentsPrecision(20)
         header.setMaximumSectionSize(10 * WIDEST_COLUMN)
+        if wraps:
+            refit = QTimer(self, singleShot=True)
+            refit.timeout.connect(self._fit_rows_in_view)
+            for change in (
+                header.sectionResized,
+                self._model.modelReset,
+                self.verticalScrollBar().valueChanged,
+            ):
+                change.connect(lambda *_: refit.start())
 
     @property
     def rows(self) -> Sequence[Any]:
@@ -98,3 +109,10 @@ class RowTable(QTableView):
         for place in range(0 if shrank else len(self._model.headers) - 1):
             self.resizeColumnToContents(place)
             self.setColumnWidth(place, min(self.columnWidth(place) + 12, WIDEST_COLUMN))
+
+    def _fit_rows_in_view(self) -> None:
+        usual = self.verticalHeader().defaultSectionSize()
+        for place in range(max(self.rowAt(0), 0), len(self.rows)):
+            if self.rowViewportPosition(place) > self.window().screen().size().height():
+                break
+            self.setRowHeight(place, max(usual, self.sizeHintForRow(place)))

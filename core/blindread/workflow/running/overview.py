@@ -24,7 +24,7 @@ from blindread.workflow import access
 from blindread.workflow.people import find_reader
 from blindread.workflow.sites import qualifying
 from blindread.workflow.sites.status import latest_packs
-from blindread.workflow.sittings import worklist
+from blindread.workflow.sittings import queue, worklist
 
 Row = tuple[str | int, ...]
 READER_COLUMNS = (
@@ -73,6 +73,8 @@ class Overview:
     others: list[str]
     """Adjudicators, and readers with nothing to read."""
     problems: list[slide_problems.SlideProblem]
+    undecided: int | None
+    """Cases for an adjudicator. None while anyone has items left, whom it could sway."""
 
     @property
     def reader_rows(self) -> list[Row]:
@@ -91,12 +93,12 @@ def protocol_of(path: Path) -> Protocol:
         return protocols.current(study)[1]
 
 
-def overview(path: Path, *, with_pace: bool = True) -> Overview:
-    """The pace takes longer than all the rest, since it opens every reading."""
+def overview(path: Path, *, in_full: bool = True) -> Overview:
+    """`in_full` adds the pace and the undecided cases, which are slow: they open every reading."""
     # No snapshot: between these queries, readers who share the file can save.
     with StudyFile.open(path) as study:
         _, protocol = protocols.current(study)
-        paces = pace.by_reader(study, protocol.design.too_quick_seconds) if with_pace else {}
+        paces = pace.by_reader(study, protocol.design.too_quick_seconds) if in_full else {}
         counted = {progress.reader: progress for progress in assignments.progress(study)}
         rivalled = assignments.set_aside_by_reader(study)
         away = latest_packs(study)
@@ -119,6 +121,7 @@ def overview(path: Path, *, with_pace: bool = True) -> Overview:
             readers,
             [name for name in people.everyone(study).values() if name not in reading],
             [_veiled(p) if access.is_locked(study) else p for p in slide_problems.reported(study)],
+            _undecided(study, protocol) if in_full else None,
         )
 
 
@@ -135,6 +138,12 @@ def unblind(path: Path, reader: str) -> None:
         person, _ = find_reader(study, reader)
         exposure.expose(study, person, items.real(study), "answers")
         exposure.record_look(study, "results", person)
+
+
+def _undecided(study: StudyFile, protocol: Protocol) -> int | None:
+    if study.is_pack or assignments.readers_with_work_left(study):
+        return None
+    return sum(case.status is not queue.Status.DECIDED for case in queue.cases(study, protocol))
 
 
 def _veiled(problem: slide_problems.SlideProblem) -> slide_problems.SlideProblem:
