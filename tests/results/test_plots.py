@@ -13,6 +13,7 @@ from blindread.report.plots import Figure
 from blindread.report.tables import COEFFICIENT, COUNT, SHARE, Cell, Table, row
 from blindread_app import theme
 from blindread_app.plots.blocks import BlockPage
+from blindread_app.plots.chart import Chart
 from tests.results.driving import LEFT, cards, click_cell, click_mark, words_in
 from tests.windows import click, opened, press
 
@@ -183,3 +184,11 @@ def test_a_page_that_is_made_again_stays_scrolled_to_its_place(page):
     page.verticalScrollBar().setValue(300)
     fill(page, blocks)
     assert page.verticalScrollBar().value() == 300
+
+
+@pytest.mark.parametrize("plot", [ITEMS, BARS])
+def test_an_axis_of_counts_has_whole_ticks(page, plot):
+    fill(page, [Figure("A figure", plot)])
+    axis = page.findChild(Chart).axis
+    for end in 1, 3, 12, 25:
+        assert all(t == int(t) for _, ticks in axis.tickValues(0, end, 800) for t in ticks)

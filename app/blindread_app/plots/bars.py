@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from blindread.report.plots import Bars
 from blindread.report.tables import ItemLookup
 from blindread_app.plots import inks
-from blindread_app.plots.chart import Mark
+from blindread_app.plots.chart import Mark, keep_ticks_whole
 from blindread_app.plots.rows import RowChart
 from blindread_app.theme import colours
 
@@ -31,8 +31,8 @@ class BarChart(RowChart):
         longest = float(self._ends.max(initial=0)) or 1
         self.span(0, 1.002 * longest)  # Or the last tick would fall off the end.
         self.axis.setStyle(hideOverlappingLabels=False)
-        if not (plot.format.decimals or plot.format.percent) and longest < 10:
-            self.axis.setTickSpacing(1, 1)
+        if not (plot.format.decimals or plot.format.percent):
+            keep_ticks_whole(self.axis)
 
     def mark_at(self, pixel: QPointF) -> Mark | None:
         if (row := self.row_at(pixel)) is None or (x := self.to_plot(pixel).x()) < 0:

@@ -1,6 +1,8 @@
 """What all plots share: axes in the theme's colours, and marks to point at by mouse or keys."""
 
 from collections.abc import Sequence
+from functools import partial
+from weakref import proxy
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
@@ -216,6 +218,12 @@ def reveal(widget: QWidget, point: QPoint) -> None:
         page = page.parentWidget()
     if isinstance(page, QScrollArea) and (content := page.widget()):
         page.ensureVisible(0, widget.mapTo(content, point).y())
+
+
+def keep_ticks_whole(axis: pg.AxisItem) -> None:
+    """For counts, at any zoom."""
+    plain = partial(pg.AxisItem.tickSpacing, proxy(axis))
+    axis.tickSpacing = lambda *span: [(max(int(step), 1), start) for step, start in plain(*span)]
 
 
 def padded(*values: float) -> tuple[float, float]:

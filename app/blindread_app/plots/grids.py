@@ -14,7 +14,7 @@ from blindread.report import colours as paper
 from blindread.report.plots import HeatMap, ItemMap
 from blindread.report.tables import ItemLookup
 from blindread_app.plots import inks
-from blindread_app.plots.chart import Mark
+from blindread_app.plots.chart import Mark, keep_ticks_whole
 from blindread_app.plots.rows import LEFT, RowChart, metrics, width_of, write
 from blindread_app.theme import colours
 
@@ -121,6 +121,7 @@ class ItemChart(Grid):
 
     def __init__(self, plot: ItemMap) -> None:
         super().__init__(plot.readers, 1.8 if len(plot.readers) <= 8 else 1.05, plot.x_label)
+        keep_ticks_whole(self.axis)
         self._plot, known = plot, plot.values[np.isfinite(plot.values)]
         if plot.categories:
             ramp = inks.category_inks(len(plot.categories), plot.ordered)

@@ -12,7 +12,7 @@ from blindread.agreement.ratings import Codes, Floats
 from blindread.report.plots import Curves, Line, Scatter
 from blindread.report.tables import ItemLookup
 from blindread_app.plots import inks
-from blindread_app.plots.chart import Chart, Mark, padded
+from blindread_app.plots.chart import Chart, Mark, keep_ticks_whole, padded
 from blindread_app.plots.rows import metrics, width_of
 from blindread_app.theme import colours
 
@@ -123,8 +123,8 @@ class CurveChart(PointChart):
         self._plot = plot
         self._curve = np.repeat(range(len(plot.curves)), [len(c.x) for c in plot.curves])[known]
         axis = self.show_axis("bottom", plot.x_label)
-        if (self.xs == self.xs.round()).all() and np.ptp(_extent(self.xs) or 0) <= 20:
-            axis.setTickSpacing(1, 1)
+        if (self.xs == self.xs.round()).all():
+            keep_ticks_whole(axis)
         self.show_axis("left", plot.y_label, plot.format)
         bands = (edge for curve in plot.curves for edge in curve.band or ())
         self.frame(padded(*_extent(x)), padded(*_extent(y, _levels(plot.lines), *bands)))

@@ -22,8 +22,8 @@ from blindread_app.viewer.tools.strokes import (
     on_screen,
 )
 
-COLOURS = ("#ffe600", "#35c8ff", "#ff9d2e", "#8dff5a", "#ffffff", "#b9a5ff", "#00d1b2", "#ff6b6b")
-"""Light, since each is edged in ink and carries a label in ink."""
+COLOURS = ("#ffe600", "#35c8ff", "#ff9d2e", "#ffffff", "#d9b98a", "#b9a5ff", "#7f9cff", "#ff6b6b")
+"""Light, since each is edged in ink and carries a label in ink. Green is the region's border."""
 TINT = 32
 MOST_TINTED_IN_MOTION = 2000
 """Vertices. The tint is half the cost of a frame, so a longer outline gets it only at rest."""
