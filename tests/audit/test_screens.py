@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from blindread.workflow.running.label_imports import import_model_outputs
@@ -150,6 +151,11 @@ def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, mak
     screen.findChild(FigureView).marked.setFocus()
     press(screen, "Down", "Return")
     listed = next_window(qtbot, ItemDialog)
+    cells = listed.table.model()
+    assert (cells.headerData(1, Qt.Orientation.Horizontal), cells.index(0, 1).data()) == (
+        "Dice",
+        "0.67",
+    )
     press(listed, "Return")
     assert listed.isVisible()  # Until the slide's window is ready.
     window = next_window(qtbot, ModelsOnSlide)
@@ -165,3 +171,22 @@ def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, mak
     says(screen, "every figure is the same")
     qtbot.waitUntil(lambda: screen.audit is not None)
     assert screen.audit.findings["tumour"].scores[0].headline.value == pytest.approx(2 / 3)
+
+
+def test_an_outline_of_the_right_area_in_the_wrong_place_is_listed(
+    qtbot, says, make_study, tmp_path
+):
+    path = make_study(items=1, findings=[{"name": "tumour", "scale": "outline", "unit": "px²"}])
+    for reader in "ana", "ben":
+        draw(path, reader, square(100, 200, 100))
+    (tmp_path / "a.geojson").write_text(shapely.to_geojson(shapely.box(150, 200, 250, 300)))
+    (tmp_path / "o.csv").write_text("item,model,file\nitem 0,A,a.geojson")
+    import_model_outputs(path, tmp_path / "o.csv")
+    screen = opened(qtbot, ModelsScreen())
+    screen.open_ratings(path)
+    says(screen, "Models against readers: Tumour")
+    with qtbot.waitActive(screen):
+        screen.activateWindow()
+    screen.findChild(FigureView).marked.setFocus()
+    press(screen, "Down", "Return")
+    assert screen.findChild(ItemDialog).table.model().index(0, 1).data() == "0.50"

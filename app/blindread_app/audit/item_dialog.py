@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from blindread.audit.models.bench import Bench
+from blindread.audit.models.audit import ModelAudit
 from blindread.wording import counted
 from blindread.workflow.results.item_browser import ItemList
 from blindread_app.plots.pick import Pick
@@ -22,18 +22,24 @@ if TYPE_CHECKING:
 
 
 class ItemDialog(QDialog):
-    def __init__(self, parent: QWidget, bench: Bench, pick: Pick, study: Path | None) -> None:
+    def __init__(self, parent: QWidget, audit: ModelAudit, pick: Pick, study: Path | None) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Where they differ")
         self.resize(1000, 560)
+        bench = audit.bench
         self._owner, self._bench, self._pick, self._study = parent, bench, pick, study
         sources = [*bench.models, *bench.references, *bench.readers]
-        self.table, self._status = RowTable("Item", *(each.name for each in sources)), StatusLine()
+        overlaps = [
+            s.overlap for s in audit.scores if s.differing is pick.items and s.overlap is not None
+        ]
+        headers = *(audit.measure for _ in overlaps), *(each.name for each in sources)
+        self.table, self._status = RowTable("Item", *headers), StatusLine()
 
         @lru_cache(256)
         def as_row(item: int) -> tuple[str, ...]:
-            return bench.ratings.items[item], *(each.words(item, bench.finding) for each in sources)
+            said = (each.words(item, bench.finding) for each in sources)
+            return bench.ratings.items[item], *(f"{own[item]:.2f}" for own in overlaps), *said
 
         self.table.show_rows(pick.items.tolist(), as_row=as_row)
         self.table.selectRow(0)

@@ -229,7 +229,7 @@ class ModelsScreen(AuditScreen):
         study = self.source if is_study(self.source) else None
         for found, section in zip(self.audit.findings.values(), self.sections, strict=True):
             if isinstance(section, Section) and any(pick.block is b for b in section.blocks):
-                ItemDialog(self, found.bench, pick, study).open()
+                ItemDialog(self, found, pick, study).open()
 
     def _ask_for_ratings(self) -> None:
         ask_to_open(self, "Open a study or ratings", f"{STUDIES};;{TABLES}", self.open_ratings)

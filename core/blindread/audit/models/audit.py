@@ -8,7 +8,7 @@ import numpy as np
 
 from blindread.agreement.consensus.reference import Status
 from blindread.agreement.options import Options
-from blindread.agreement.ratings import Codes, Mask
+from blindread.agreement.ratings import Codes, Floats, Mask
 from blindread.agreement.results import Undefined
 from blindread.agreement.undisturbed import undisturbed
 from blindread.audit.contenders import contenders
@@ -39,6 +39,8 @@ class Score:
     """The other items, each under its first reason."""
     differing: Codes = field(repr=False, compare=False)
     """The items on which the two differ, as positions in `Ratings.items`."""
+    overlap: Floats | None = field(repr=False, compare=False)
+    """For drawings, each item's own Dice or F1."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,6 +192,8 @@ def _score(measure: Measure, model: Labels, reference: Labels) -> Score:
     }
     first_reason = np.argmax(list(reasons.values()), axis=0)[~among]
     counts = np.bincount(first_reason, minlength=len(reasons)).tolist()
+    overlap = measure.by_item(model, reference)
+    differs = model.value != reference.value if overlap is None else ~np.isclose(overlap, 1)
     return Score(
         model.name,
         reference.name,
@@ -198,7 +202,8 @@ def _score(measure: Measure, model: Labels, reference: Labels) -> Score:
         measure.estimate(measure.headline((model, reference), among)),
         measure.details(model, reference, among),
         dict(zip(reasons, counts, strict=True)),
-        np.flatnonzero(among & (model.value != reference.value)),
+        np.flatnonzero(among & differs),
+        overlap,
     )
 
 

@@ -35,6 +35,11 @@ class Overlap(Measure):
             "sensitivity": self.estimate(self.ratio(shared, annotated, among)),
         }
 
+    def by_item(self, model: Labels, reference: Labels) -> Floats:
+        shared, predicted, annotated = self._overlaps(model, reference)
+        marked = predicted + annotated
+        return np.asarray(np.divide(2 * shared, marked, out=np.ones_like(marked), where=marked > 0))
+
     def _count(self, first: Labels, second: Labels) -> Floats:
         """For each item: what both marked, what the first did, and what the second did."""
         finding, counts = self.bench.finding, np.zeros((3, len(self.patient)))

@@ -61,6 +61,10 @@ class Measure(ABC):
     def usable(self, source: Labels) -> Mask:
         return source.usable
 
+    def by_item(self, model: Labels, reference: Labels) -> Floats | None:
+        """The headline figure of each item, where the two values do not tell it."""
+        return None
+
     def estimate(self, drawn: Drawn, method: str | None = None) -> Gap:
         if not drawn.among.any():
             return NO_ITEMS
