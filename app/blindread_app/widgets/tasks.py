@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -27,6 +27,25 @@ class Cancelled(Exception):
     """Raised inside the work, at its next report of progress."""
 
 
+class _Courier(QObject):
+    """Carries calls to the UI thread, and is never deleted.
+
+    A worker can be deleted while its thread is within one of its signals, which would crash.
+    """
+
+    sent = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sent.connect(self._make, Qt.ConnectionType.QueuedConnection)
+
+    def _make(self, call: Callable[[], object]) -> None:
+        call()
+
+
+_courier = cache(_Courier)
+
+
 class Worker(QObject):
     """Runs one piece of work at a time. A newer one cancels the older, whose result is dropped.
 
@@ -37,13 +56,12 @@ class Worker(QObject):
     failed = Signal(str)
     """With the message of a BlindreadError. Any other error is raised on the UI thread."""
     busy_changed = Signal(bool)
-    _returned = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._latest: list[object] = [None]
         self._turn = threading.Lock()
-        self._returned.connect(self._deliver)
+        self._courier = _courier()  # First made here, so that it belongs to the UI thread.
         latest = self._latest
         self.destroyed.connect(lambda: latest.__setitem__(0, None))
 
@@ -74,7 +92,7 @@ class Worker(QObject):
             if what != told or next_news.hasExpired():
                 told = what
                 next_news.setRemainingTime(_NEWS_MS)
-                self.progressed.emit(done, total, what)
+                self._courier.sent.emit(partial(self._report, ticket, done, total, what))
 
         outcome: tuple[Callable[[Any], object], Any]
         with self._turn:
@@ -84,8 +102,11 @@ class Worker(QObject):
                 outcome = then, work(progress)
             except Exception as error:
                 outcome = self._fail, error
-        with suppress(RuntimeError):  # The window may have closed in the meantime.
-            self._returned.emit(ticket, outcome)
+        self._courier.sent.emit(partial(self._deliver, ticket, outcome))
+
+    def _report(self, ticket: object, done: int, total: int, what: str) -> None:
+        if self._latest[0] is ticket:
+            self.progressed.emit(done, total, what)
 
     def _deliver(self, ticket: object, outcome: tuple[Callable[[Any], object], Any]) -> None:
         if self._latest[0] is ticket:
