@@ -29,7 +29,7 @@ class PeoplePage(QWidget):
         super().__init__()
         self._study, self._path = study, study.path
         self._protected = False
-        self.people = RowTable("Name", "Role", "State")
+        self.people = RowTable("Name", "Role", "State", wraps=True)
         self._access = label(role="quiet")
         self._status = StatusLine()
         self._withdraw = button("Withdraw…", self._ask_to_withdraw)

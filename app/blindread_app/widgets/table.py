@@ -13,6 +13,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
+from blindread_app.widgets.layout import GAP
 from blindread_app.widgets.text import as_html
 
 Index = QModelIndex | QPersistentModelIndex
@@ -115,4 +116,4 @@ class RowTable(QTableView):
         for place in range(max(self.rowAt(0), 0), len(self.rows)):
             if self.rowViewportPosition(place) > self.window().screen().size().height():
                 break
-            self.setRowHeight(place, max(usual, self.sizeHintForRow(place)))
+            self.setRowHeight(place, max(usual, self.sizeHintForRow(place) + GAP))
