@@ -201,7 +201,7 @@ def test_marks_enter_the_queue_by_their_overlap_and_show_as_layers(make_study, q
 
     window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
     assert [layer.label for layer in window.layers.drawn] == ["ana", "ben"]
-    press(window, "Ctrl+H")
+    press(window, "Ctrl+G")
     qtbot.waitUntil(lambda: len(window.layers.drawn) == 3)
     assert window.layers.drawn[-1].label == "largest gap 20 µm"
     press(window, "Alt+B", "3", *"Follows the glands", "Return")

@@ -21,7 +21,7 @@ KEYS = (
     (f"{CTRL}O", "Change the order"),
     (f"{CTRL}R", "One reader's marks at a time, or all"),
     (f"{CTRL}L", "Where the readers looked"),
-    (f"{CTRL}H", "Vote fractions of the outlines"),
+    (f"{CTRL}G", "Vote fractions of the outlines"),
 )
 
 

@@ -128,7 +128,7 @@ class AdjudicationWindow(QWidget):
             "Ctrl+O": lambda: cycle(self.queue.order),
             "Ctrl+R": self.layers.next_reader,
             "Ctrl+L": self.layers.looked.click,
-            "Ctrl+H": self.layers.votes.click,
+            "Ctrl+G": self.layers.votes.click,
             **{f"Alt+{chr(ord('A') + n)}": partial(self._adopt, n) for n in range(26)},
         }
 
