@@ -16,8 +16,8 @@ from blindread.agreement.results import Basis
 class PanelPrior:
     """Its disagreeing half stands for a hard item that the sample lacks.
 
-    Two readers who disagree do so in all their pairs of ratings. A panel at its worst splits
-    evenly between two categories, or guesses among them all.
+    Two readers who disagree do so in all their pairs of ratings. A large panel at its worst splits
+    in half between two categories, or guesses among them all.
     """
 
     def __init__(
@@ -33,7 +33,7 @@ class PanelPrior:
         self._nearness = nearness(seen, self.pairs)
         even = self._ratings / (2 * (self._ratings - 1))
         guessing = 2 * seen.shares * (1 - seen.shares)
-        self._disagreeing = max(even, float(guessing.sum()) / 2)
+        self._disagreeing = max(1 / 2 + 1 / self._ratings, float(guessing.sum()) / 2)
         # A rare category is mostly one reader's call, which an even split would swamp. So its
         # share is that of the items that dispute it, each counted by how much it does.
         credit = 2 * even / self._ratings

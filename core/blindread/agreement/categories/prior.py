@@ -8,6 +8,8 @@ import numpy as np
 from blindread.agreement.categories.tally import Tally
 from blindread.agreement.ratings import Floats
 
+NEAR_BY_CHANCE = 0.75
+"""Disagreements that go anywhere often look this much nearer than they are."""
 UNSEEN_ERRORS = 6
 """A pair is credited with this many disagreements of any distance, and a panel with fewer."""
 
@@ -46,7 +48,7 @@ def topped_up(tally: Tally, top_up: Floats, pairs: float) -> Tally:
 
 
 def nearness(seen: Tally, pairs: float = 1) -> list[float]:
-    """By weighting, how far apart the disagreements seen are, as a share of the pseudo-item's.
+    """By weighting, the share of its distance that the pseudo-item keeps, given those seen.
 
     Unscaled, half an item between distant grades would outweigh all of a study's near misses.
     """
@@ -55,7 +57,8 @@ def nearness(seen: Tally, pairs: float = 1) -> list[float]:
     for weighting, distances in seen.scale.distances.items():
         uniform = float(distances.sum()) / max(size * (size - 1), 1)
         apart = (seen.differing[weighting].item() + credit * uniform) / errors
-        shares.append(apart / uniform if apart < uniform else 1.0)
+        usual = NEAR_BY_CHANCE * uniform
+        shares.append((apart / usual) ** 2 if apart < usual else 1.0)
     return shares
 
 

@@ -13,7 +13,7 @@ from blindread.agreement.measurements.patients import Patients, estimate
 from blindread.agreement.measurements.tails import Tails, sd_bounds, sd_figure
 from blindread.agreement.ratings import Floats
 
-SKEW_PATIENTS = 50
+SKEW_PATIENTS = 200
 """With this many, half of the correlation seen between the mean and the SD is believed."""
 T_JACKKNIFE = "t, jackknife of patients"
 
