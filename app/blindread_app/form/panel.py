@@ -27,7 +27,7 @@ KEYS = (
     ("Backspace", "Take back the last answer"),
     ("?", "Enlarge the examples"),
 )
-CARDS_AT_ONCE = 4
+CARDS_AT_ONCE = 2
 """The rest of a long form follows in later turns of the event loop."""
 TOO_EARLY = "Those keys came before the image, and did not count. Please answer again."
 
