@@ -136,20 +136,31 @@ def test_a_study_of_patches_is_made_from_the_screen(qtbot, tmp_path, bags):  # n
     assert len(order_of(tmp_path / "patches.blindread", "ben")) == 48
 
 
-def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, make_study, tmp_path):
-    path = make_study(items=1, findings=[{"name": "tumour", "scale": "outline", "unit": "px²"}])
-    for reader in "ana", "ben":
-        draw(path, reader, square(100, 200, 100))
-    (tmp_path / "a.geojson").write_text(shapely.to_geojson(shapely.box(100, 200, 150, 300)))
-    (tmp_path / "o.csv").write_text("item,model,file\nitem 0,A,a.geojson")
-    import_model_outputs(path, tmp_path / "o.csv")
-    screen = opened(qtbot, ModelsScreen())
-    screen.open_ratings(path)
-    says(screen, "Models against readers: Tumour")
-    with qtbot.waitActive(screen):
-        screen.activateWindow()
-    screen.findChild(FigureView).marked.setFocus()
-    press(screen, "Down", "Return")
+@pytest.fixture
+def list_items(qtbot, says, make_study, tmp_path):
+    """Audits a model's outline against two readers' square, and asks for the items."""
+
+    def audit(outline):
+        path = make_study(items=1, findings=[{"name": "tumour", "scale": "outline", "unit": "px²"}])
+        for reader in "ana", "ben":
+            draw(path, reader, square(100, 200, 100))
+        (tmp_path / "a.geojson").write_text(shapely.to_geojson(outline))
+        (tmp_path / "o.csv").write_text("item,model,file\nitem 0,A,a.geojson")
+        import_model_outputs(path, tmp_path / "o.csv")
+        screen = opened(qtbot, ModelsScreen())
+        screen.open_ratings(path)
+        says(screen, "Models against readers: Tumour")
+        with qtbot.waitActive(screen):
+            screen.activateWindow()
+        screen.findChild(FigureView).marked.setFocus()
+        press(screen, "Down", "Return")
+        return screen
+
+    return audit
+
+
+def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, list_items, tmp_path):
+    screen = list_items(shapely.box(100, 200, 150, 300))
     listed = next_window(qtbot, ItemDialog)
     cells = listed.table.model()
     assert (cells.headerData(1, Qt.Orientation.Horizontal), cells.index(0, 1).data()) == (
@@ -173,20 +184,6 @@ def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, mak
     assert screen.audit.findings["tumour"].scores[0].headline.value == pytest.approx(2 / 3)
 
 
-def test_an_outline_of_the_right_area_in_the_wrong_place_is_listed(
-    qtbot, says, make_study, tmp_path
-):
-    path = make_study(items=1, findings=[{"name": "tumour", "scale": "outline", "unit": "px²"}])
-    for reader in "ana", "ben":
-        draw(path, reader, square(100, 200, 100))
-    (tmp_path / "a.geojson").write_text(shapely.to_geojson(shapely.box(150, 200, 250, 300)))
-    (tmp_path / "o.csv").write_text("item,model,file\nitem 0,A,a.geojson")
-    import_model_outputs(path, tmp_path / "o.csv")
-    screen = opened(qtbot, ModelsScreen())
-    screen.open_ratings(path)
-    says(screen, "Models against readers: Tumour")
-    with qtbot.waitActive(screen):
-        screen.activateWindow()
-    screen.findChild(FigureView).marked.setFocus()
-    press(screen, "Down", "Return")
+def test_an_outline_of_the_right_area_in_the_wrong_place_is_listed(list_items):
+    screen = list_items(shapely.box(150, 200, 250, 300))
     assert screen.findChild(ItemDialog).table.model().index(0, 1).data() == "0.50"

@@ -85,7 +85,6 @@ class DecisionPanel(QWidget):
         self.draft = None
         self._rest.hide()
         self._show_form(form)
-        self._fit_form()
 
     def adopt(self, answer: Answer) -> None:
         self.panel.change(lambda form: form.give(form.protocol.findings[0], answer))

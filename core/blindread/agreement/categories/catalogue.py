@@ -31,7 +31,6 @@ class Coefficient:
     formula: Callable[[Tally], Floats]
     groups: tuple[Group, ...]
     applies: Callable[[Scale], bool]
-    kind: Kind
     textbook: Textbook
     undefined: Undefined
     by_category: bool
@@ -70,7 +69,7 @@ def coefficient(
 
     def add(formula: Formula) -> Formula:
         floor = 0 if kind == "share" else -1 if textbook == "delta" else -np.inf
-        traits = kind, textbook, undefined, by_category, counts_lone_ratings, counts_pairs, floor
+        traits = textbook, undefined, by_category, counts_lone_ratings, counts_pairs, floor
         for variant, title, function, condition in variants(formula):
             register(variant, title, kind)
             COEFFICIENTS.append(Coefficient(variant, function, groups, condition, *traits))

@@ -16,6 +16,7 @@ from blindread.agreement.categories.scale import Scale
 from blindread.agreement.categories.tally import Tally, panel_terms
 from blindread.agreement.pairing import NOTHING_PAIRED, count_distinct, without_gaps
 from blindread.agreement.ratings import Codes, Floats
+from blindread.agreement.registry import STATISTICS
 from blindread.agreement.resampling import SMOOTHED, Resampler, effective_count
 from blindread.agreement.results import Basis, Estimate, Interval, Result, Undefined
 from blindread.agreement.textbook import alpha_se, corrected_alpha, gwet_se, textbook_interval
@@ -104,9 +105,8 @@ class Panel:
         return self._column_sums(self._terms.data)
 
     def _column_sums(self, values: Floats) -> Floats:
-        return np.asarray(np.bincount(self._terms.col, values, self._terms.shape[1]), float)[
-            :, None
-        ]
+        sums = np.bincount(self._terms.col, values, self._terms.shape[1])
+        return np.asarray(sums, float)[:, None]
 
     def _corrected(self, values: Floats, ratings: Codes) -> Floats:
         alphas = [c.textbook == "krippendorff" for c, _ in self.evaluation.rows]
@@ -142,7 +142,7 @@ class Panel:
             below += below_centre(runs[-1], self.evaluation(*samples.drawn_in()))
         draws = self._corrected(np.hstack(runs), self._ratings)
         shift = curvature_shift(below / draws.shape[1])
-        shift *= [c.kind == "coefficient" for c, _ in self.evaluation.rows]
+        shift *= [STATISTICS[c.name].kind == "coefficient" for c, _ in self.evaluation.rows]
         pairs = self._ratings * (self._ratings - 1)
         effective = np.where(
             [c.counts_pairs for c, _ in self.evaluation.rows],
