@@ -79,6 +79,17 @@ def test_no_zoom_or_rotation_shows_a_seam_or_a_blank(qtbot, show, picture_of, tm
         assert colours(sharp_screenshot(qtbot, pane)[CLEAR]) == {PINK}
 
 
+def test_a_long_wander_ends_on_openslides_pixels(qtbot, viewer, show, picture_of, tmp_path):
+    path = write_slide(tmp_path / "a.svs", 4001, 3001)
+    pane, rng = show(picture_of(path)), np.random.default_rng(3)
+    for _ in range(4):
+        for x, y, zoom in rng.uniform((-500, -400, 0.55), (500, 400, 1.4), (6, 3)).tolist():
+            pane.look(pane.camera.zoomed(zoom).panned(QPointF(x, y)))
+            screenshot(pane)
+        pane.look(pane.camera.centred(QPointF(*np.clip(pane.camera.centre.toTuple(), 800, 2300))))
+        assert_shows_openslides_pixels(qtbot, viewer, pane, path)
+
+
 def test_a_jump_shows_a_coarse_picture_while_the_disk_stalls(
     qtbot, show, picture_of, tmp_path, monkeypatch
 ):

@@ -56,6 +56,17 @@ def view_coverage(camera: Camera, layout: Layout, beyond: int = 0) -> Coverage |
     return Coverage(level, area, tuple(TileKey(level, *place) for place in places))
 
 
+def room_to_move(camera: Camera, coverage: Coverage) -> Region:
+    """Around a coverage: as far as zooming out reaches on its level, and a tile more."""
+    grid, area = camera.picture.open().levels[coverage.level], coverage.area
+    view = camera.size * camera.pixel_ratio
+    x = max(view.width() - area.width // 2, 0) + grid.tile_width
+    y = max(view.height() - area.height // 2, 0) + grid.tile_height
+    room = Region(area.x - x, area.y - y, area.width + 2 * x, area.height + 2 * y)
+    permitted = grid.inside(camera.picture.bounds)
+    return (permitted and room.overlap(permitted)) or area
+
+
 def backdrop_coverage(picture: Picture, layout: Layout) -> Coverage:
     """All that may be seen, small enough to be read at once."""
     permitted = (grid.inside(picture.bounds) for grid in layout.levels)

@@ -163,6 +163,10 @@ class SlidePane(QGraphicsView):
             self._patience.stop()
             self.painted_sharp.emit()
 
+    def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
+        if not self.tissue.fills_view:
+            super().drawBackground(painter, exposed)
+
     def drawForeground(self, painter: QPainter, _exposed: QRectF | QRect) -> None:
         if not self._camera:
             return

@@ -10,7 +10,7 @@ from blindread.slides.picture import Picture
 from blindread.slides.pyramid import TileKey
 from blindread.slides.source import Pixels
 from blindread_app.viewer.camera import Camera, rectangle
-from blindread_app.viewer.coverage import Coverage, backdrop_coverage, view_coverage
+from blindread_app.viewer.coverage import Coverage, backdrop_coverage, room_to_move, view_coverage
 from blindread_app.viewer.light import Light
 from blindread_app.viewer.loader import Job, Loader, Urgency
 from blindread_app.viewer.markings import draw_outline
@@ -93,6 +93,15 @@ class Tissue(QGraphicsObject):
             if around := view_coverage(camera, layout, beyond=1):
                 self._request("around", Urgency.NEARBY, self._unread(around.tiles))
 
+    @property
+    def fills_view(self) -> bool:
+        if not (self._sheet and self._camera):
+            return False
+        # With a margin, since the edge of a scaled image may leave a pixel bare.
+        margin = 2 / self._camera.zoom
+        field = self._camera.field.boundingRect().adjusted(-margin, -margin, margin, margin)
+        return rectangle(self._sheet.extent).contains(field)
+
     def boundingRect(self) -> QRectF:
         return rectangle(self._picture.bounds) if self._picture else QRectF()
 
@@ -111,23 +120,33 @@ class Tissue(QGraphicsObject):
         column, row = (first.column + last.column) / 2, (first.row + last.row) / 2
         unread.sort(key=lambda key: abs(key.column - column) + abs(key.row - row))
         self._request("view", Urgency.ON_SCREEN, unread, self.update)
-        arriving = self._picture.open().levels[coverage.level].on_level_0(coverage.area)
-        if not (self._sheet and self._sheet.extent.overlap(arriving)):
+        if not self._is_near(coverage):
             self._loader.wait((self, "view"), JUMP_WAIT_SECONDS)
+
+    def _is_near(self, coverage: Coverage) -> bool:
+        assert self._picture
+        arriving = self._picture.open().levels[coverage.level].on_level_0(coverage.area)
+        return bool(self._sheet and self._sheet.extent.overlap(arriving))
 
     def _fill(self, camera: Camera, coverage: Coverage) -> None:
         picture = camera.picture
         sheet = before = self._sheet
-        if sheet is None or not sheet.covers(coverage):
-            # A turned view's sheet is twice as large and slow to replace, so it gets room to move.
-            room = view_coverage(camera, picture.open(), beyond=1) if camera.degrees % 90 else None
-            sheet = self._sheet = Sheet(picture, room or coverage, self._light, self._spare)
+        if sheet and sheet.covers(coverage):
+            sheet.fill(coverage.tiles)
+        elif sheet and sheet.has_room_for(coverage):
+            painted = sheet.area
+            sheet.move_to(coverage.area)
+            sheet.fill(coverage.tiles)
+            sheet.patch([self.backdrop], sparing=painted)
+        else:
+            # Room takes a frame's time to touch, which a jump or a new item should not pay.
+            room = room_to_move(camera, coverage) if self._is_near(coverage) else None
+            sheet = self._sheet = Sheet(picture, coverage, self._light, room, self._spare)
             self._spare = before.memory if before else None
             if before:
                 sheet.inherit(before)
-        sheet.fill(coverage.tiles)
-        if sheet is not before:
-            sheet.patch(stand_in for stand_in in (before, self.backdrop) if stand_in)
+            sheet.fill(coverage.tiles)
+            sheet.patch([before, self.backdrop])
         self.shows_damage |= any(map(picture.is_damaged, sheet.sharp))
         self.is_sharp = sheet.sharp.issuperset(coverage.tiles)
         if not self.is_sharp and not self._progress.isActive():

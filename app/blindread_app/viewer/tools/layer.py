@@ -14,6 +14,8 @@ from blindread_app.viewer.camera import Camera, rectangle
 from blindread_app.viewer.markings import INK, PADDING
 from blindread_app.viewer.pane import SlidePane
 from blindread_app.viewer.tools.strokes import (
+    DETAIL,
+    DETAIL_IN_MOTION,
     Floats,
     Strokes,
     as_array,
@@ -25,8 +27,8 @@ from blindread_app.viewer.tools.strokes import (
 COLOURS = ("#ffe600", "#35c8ff", "#ff9d2e", "#ffffff", "#d9b98a", "#b9a5ff", "#7f9cff", "#ff6b6b")
 """Light, since each is edged in ink and carries a label in ink. Green is the region's border."""
 TINT = 32
-MOST_TINTED_IN_MOTION = 2000
-"""Vertices. The tint is half the cost of a frame, so a longer outline gets it only at rest."""
+LONG_OUTLINE = 2000
+"""Vertices. Tint and full detail are most of a frame's cost, so it gets them only at rest."""
 REST_MS = 150
 DOT = 10
 MOST_DOTS_ON_A_LINE = 20
@@ -83,18 +85,20 @@ class ShapeLayer(Overlay):
             self._rings = Strokes([ring for s in polygons for ring in s.paths], closed=True)
         self._lines = Strokes([s.points for s in self.shapes if isinstance(s, Line)])
         self._arrows = [s for s in self.shapes if isinstance(s, Arrow)]
-        self._dots = as_array(point for shape in self.shapes for point in _dotted(shape))
+        dots = as_array(point for shape in self.shapes for point in _dotted(shape))
+        # From the top down, since the processor's cache then holds the rows that they land on.
+        self._dots = dots[dots[:, 1].argsort()]
         self.update()
 
     def draw(self, painter: QPainter, camera: Camera) -> None:
         self.label_area = QRectF()
         if not self.shapes:
             return
-        if camera is not self._last_seen and len(self._rings) > MOST_TINTED_IN_MOTION:
+        if camera is not self._last_seen and len(self._rings) > LONG_OUTLINE:
             self._motion.start()
         self._last_seen = camera
-        tint = 0 if self._motion.isActive() else TINT
-        rings = self._rings.draw(painter, camera, self._colour, tint)
+        tint, detail = (0, DETAIL_IN_MOTION) if self._motion.isActive() else (TINT, DETAIL)
+        rings = self._rings.draw(painter, camera, self._colour, tint, detail)
         self._lines.draw(painter, camera, self._colour)
         dots = self._draw_dots(painter, camera)
         tails = as_array([self._draw_arrow(painter, camera, arrow) for arrow in self._arrows])

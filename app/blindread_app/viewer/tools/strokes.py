@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Row = TypeVar("Row")
 
-DETAIL = 4
+DETAIL, DETAIL_IN_MOTION = 4, 7
 """Vertices closer than this many screen pixels along a path are drawn as one."""
 OVERHANG = 8
 MOST_SMOOTH_SEGMENTS = 600
@@ -66,11 +66,13 @@ class Strokes:
     def __len__(self) -> int:
         return len(self._points)
 
-    def draw(self, painter: QPainter, camera: Camera, colour: QColor, tint: int = 0) -> Floats:
+    def draw(
+        self, painter: QPainter, camera: Camera, colour: QColor, tint: int = 0, detail: int = DETAIL
+    ) -> Floats:
         """Returns the vertices drawn, on screen. `tint` is the opacity within closed paths."""
         if not self:
             return self._points
-        screen, last = self._visible(camera)
+        screen, last = self._visible(camera, detail / camera.zoom / max(camera.picture.aspect, 1))
         if tint:
             _fill(painter, screen, last, QColor(colour.red(), colour.green(), colour.blue(), tint))
         segments = np.hstack([screen[:-1], screen[1:]])[~last[:-1]]
@@ -81,8 +83,7 @@ class Strokes:
             painter.drawLines(*c_array(segments, QLineF))
         return screen
 
-    def _visible(self, camera: Camera) -> tuple[Floats, Mask]:
-        detail = DETAIL / camera.zoom / max(camera.picture.aspect, 1)
+    def _visible(self, camera: Camera, detail: float) -> tuple[Floats, Mask]:
         stretch = (self._travelled / detail).astype(np.int64)
         kept = self._ends | (self._longer_edge > detail) | (stretch != np.roll(stretch, 1))
         screen, ends = on_screen(camera, self._points[kept]), self._ends[kept]
