@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
@@ -63,6 +63,11 @@ def show(window: QWidget) -> None:
     window.destroyed.connect(lambda: _open_windows.discard(window))
     window.show()
     window.activateWindow()
+
+
+def show_soon(window: QWidget) -> None:
+    """In a turn of its own, since to build a large window and to paint it each take a blink."""
+    QTimer.singleShot(1, window, lambda: show(window))
 
 
 def maximise(window: QWidget) -> None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from blindread.bulk import in_bulk
 
-_TURN_SECONDS = 0.0005
+_TURN_SECONDS = 0.00005
 _FULL_COLLECTION = 2
 _MOST_WALKED = 20_000
 
@@ -24,7 +24,7 @@ def starting() -> Iterator[None]:
 
 
 def keep_pauses_short() -> None:
-    # One frame can call into Python hundreds of times, and each waits out a busy thread's turn.
+    # A new page calls into Python hundreds of times, and each waits out a busy thread's turn.
     sys.setswitchinterval(_TURN_SECONDS)
     # A full collection stops every thread while it walks all that is alive: 0.1 s for the modules
     # alone. So they come sooner, and a crowd that has survived one is not walked again.

@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QDoubleSpinBox, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDoubleSpinBox, QMessageBox
 
 from blindread.errors import InputError
 from blindread.exchange.protocol_file import read_protocol
@@ -81,6 +81,19 @@ def test_looking_through_a_protocol_changes_nothing(edit, qtbot, protocol):
         for place in range(len(protocol.findings)):
             editor.findings.list.setCurrentRow(place)
     assert editor.protocol() == protocol
+
+
+def test_wrapped_text_never_sets_its_scroll_bars_flickering(edit, qtbot):
+    editor = edit(TEMPLATES["nottingham"])
+    box = editor.go_to("Reading").field("Instructions")
+    box.setFixedHeight(2 * box.fontMetrics().lineSpacing() + 14)
+    for width in range(300, 800, 7):
+        box.setFixedWidth(width)
+        for _ in range(4):
+            QApplication.sendPostedEvents()
+        with qtbot.assertNotEmitted(box.verticalScrollBar().rangeChanged):
+            QApplication.sendPostedEvents()
+        assert not box.horizontalScrollBar().isVisible()
 
 
 def test_a_protocol_is_built_from_nothing_and_saved(edit, qtbot, tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from blindread.store.file import FileKind
 from blindread.workflow.people import Doorway, doorway
@@ -12,6 +12,7 @@ from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread_app.adjudication.window import AdjudicationWindow
 from blindread_app.application import Entrance, show
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field
+from blindread_app.widgets.text import lines_of, text_box
 
 READERS_BEWARE = (
     "Every decision records who made it. Anyone who is also a reader must give the same name, "
@@ -36,10 +37,10 @@ def _ask_who(path: Path, door: Doorway, name: str, others: Sequence[str]) -> QWi
     if door.asks_for_codes:
         fields["Code"] = secret_field()
     if door.by_panel or others:
-        fields["Also present"] = QPlainTextEdit("\n".join(others), placeholderText="One to a line")
+        fields["Also present"] = text_box("\n".join(others), "One to a line")
 
     def open_session(given: dict[str, str]) -> AdjudicationSession:
-        present = [line for line in given.get("Also present", "").splitlines() if line.strip()]
+        present = lines_of(given.get("Also present", ""))
         return AdjudicationSession.open(path, given["Name"], present, given.get("Code", ""))
 
     heading = "Who chairs the panel?" if door.by_panel else "Who is adjudicating?"

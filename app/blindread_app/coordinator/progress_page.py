@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from blindread.wording import counted
 from blindread.workflow.running.overview import PROBLEM_COLUMNS, READER_COLUMNS, Overview, overview
-from blindread_app.application import Entrance, show
+from blindread_app.application import Entrance, show_soon
 from blindread_app.coordinator.exports import save_readings, save_report
 from blindread_app.coordinator.open_study import OpenStudy
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, holder, row
@@ -132,7 +132,7 @@ class ProgressPage(QWidget):
         def enter(make: Entrance) -> None:
             self._study.lock()
             with self._status.catching():
-                show(make())
+                show_soon(make())
 
         path = self._study.path
         run_with_progress(self, "Opening", lambda _: resolve_name(entrance)(path, *who), enter)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from blindread.errors import InputError
 from blindread.progress import Progress
@@ -24,7 +24,7 @@ from blindread_app.widgets.prompt import Prompt, name_field
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import Worker, run_with_progress
-from blindread_app.widgets.text import button, label, lines_of
+from blindread_app.widgets.text import button, label, lines_of, text_box
 
 INTRODUCTION = (
     "A pack is one file with one person's work and its images, and nothing else. Send it any way "
@@ -101,7 +101,7 @@ class SitesPage(QWidget):
             ).open()
 
     def _ask_for_adjudicator(self) -> None:
-        fields = {"Names": QPlainTextEdit(placeholderText="One, or a panel with one to a line")}
+        fields = {"Names": text_box(example="One, or a panel with one to a line")}
         words = "The pack holds the undecided cases, with the readers as letters."
         Prompt(self, "Hand out", words, fields, "Next", _names, self._pack_to_adjudicate).open()
 

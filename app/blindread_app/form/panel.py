@@ -71,7 +71,7 @@ class FormPanel(QWidget):
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.verticalScrollBar().rangeChanged.connect(self._reveal_current)
         self.setLayout(column(self._scroll))
-        self._more_cards = QTimer(self, singleShot=True, interval=1)
+        self._more_cards = QTimer(self, singleShot=True, interval=5)
         self._more_cards.timeout.connect(self.refresh)
 
     def show_form(self, form: Form) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from blindread.exchange.synonyms import first_present
 from blindread.exchange.table import Table
@@ -15,7 +15,7 @@ from blindread_app.importing.mapper import ColumnMapper
 from blindread_app.widgets.file_dialogs import TABLES, ask_to_open
 from blindread_app.widgets.layout import GAP, PAGE, STRETCH, column, row
 from blindread_app.widgets.tasks import Worker, run_with_progress
-from blindread_app.widgets.text import button, label
+from blindread_app.widgets.text import button, label, text_box
 
 
 def ask_for_table(
@@ -51,7 +51,8 @@ class ImportDialog(QDialog):
         self.table, self.mapper = table, ColumnMapper(table, roles, guessed)
         self._found: Any = None
         self._verdict = label(role="strong")
-        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.details = text_box()
+        self.details.setReadOnly(True)
         self.import_button = button("Import", lambda: self.take(self._found), primary=True)
         lower = row(column(self._verdict, self.details), *filter(None, [beside]), gap=PAGE)
         buttons = row(STRETCH, button("Cancel", self.reject), self.import_button)

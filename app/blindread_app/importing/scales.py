@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from blindread.study.findings import Finding
 from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import column, row
-from blindread_app.widgets.text import label, lines_of
+from blindread_app.widgets.text import label, lines_of, text_box
 
 SCALES = "binary", "nominal", "ordinal", "continuous"
 
@@ -23,8 +23,7 @@ class Scales(QWidget):
         """By finding, as protocol.toml would have it."""
         self.finding, self.scale = ComboBox(), ComboBox()
         self.scale.addItems(SCALES)
-        self.categories = QPlainTextEdit(placeholderText="One to a line, lowest first")
-        self.categories.setTabChangesFocus(True)
+        self.categories = text_box(example="One to a line, lowest first")
         self.finding.currentTextChanged.connect(self._show)
         self.scale.currentTextChanged.connect(self._keep)
         self.categories.textChanged.connect(self._keep)

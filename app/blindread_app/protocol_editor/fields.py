@@ -21,7 +21,7 @@ from blindread.exchange.protocol_draft import Keys, Label
 from blindread.study.typed_number import typed_number
 from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import TIGHT, WIDE
-from blindread_app.widgets.text import lines_of, without_mnemonics
+from blindread_app.widgets.text import lines_of, text_box, without_mnemonics
 
 NUMBER_WIDTH_IN_DIGITS = 16
 
@@ -161,8 +161,7 @@ def ticks(slot: Slot, options: Sequence[object], columns: int = 3) -> QWidget:
 
 
 def _box(content: str, example: str, lines: int) -> QPlainTextEdit:
-    field = QPlainTextEdit(placeholderText=example, tabChangesFocus=True)
-    field.setPlainText(content)
+    field = text_box(content, example)
     field.document().setDocumentMargin(1)
     field.setFixedHeight(field.fontMetrics().lineSpacing() * lines + 14)
     return field

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from blindread.wording import counted
 from blindread.workflow.results.item_browser import ItemList
 from blindread_app.widgets.layout import GAP, TIGHT, column, holder
 from blindread_app.widgets.table import RowTable
-from blindread_app.widgets.text import label
+from blindread_app.widgets.text import label, text_box
 
 
 class ItemPane(QWidget):
@@ -27,7 +27,8 @@ class ItemPane(QWidget):
             words.setMinimumWidth(1)
         self.list, self.answers = RowTable("Item", "Answers"), RowTable("Reader", "Answer")
         self.list.selectionModel().currentRowChanged.connect(self._show_chosen)
-        self.remarks = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.remarks = text_box()
+        self.remarks.setReadOnly(True)
         self.remarks.setFixedHeight(6 * self.fontMetrics().height())
         for table in self.list, self.answers:
             table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + GAP)

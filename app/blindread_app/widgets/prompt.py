@@ -52,8 +52,6 @@ class Prompt(QDialog):
         table = QFormLayout(horizontalSpacing=WIDE, verticalSpacing=GAP)
         for name, field in fields.items():
             table.addRow(without_mnemonics(name), field)
-            if isinstance(field, QPlainTextEdit):
-                field.setTabChangesFocus(True)
         cancel, act = button("Cancel", self.reject), button(action, self._start, primary=True)
         explanation = [label(words, "quiet")] if words else []
         bottom = column(self.status, row(STRETCH, cancel, act))

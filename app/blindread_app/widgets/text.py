@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QPushButton, QWidget
 
 Role = Literal["", "title", "heading", "strong", "quiet", "problem", "good", "notice"]
 
@@ -18,6 +18,14 @@ def label(text: str = "", role: Role = "", *, wrap: bool = True) -> QLabel:
     widget.setText(text)
     widget.setProperty("role", role)
     return widget
+
+
+def text_box(content: str = "", example: str = "") -> QPlainTextEdit:
+    box = QPlainTextEdit(content, placeholderText=example, tabChangesFocus=True)
+    # A space at the end of a wrapped line can bring on this bar, which brings on the other, which
+    # wraps the text anew and sends both away: ever faster, until the window hangs.
+    box.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return box
 
 
 class _Button(QPushButton):

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QFormLayout
 
 from blindread.errors import InputError
 from blindread.progress import Progress
@@ -16,14 +16,14 @@ from blindread.workflow.setting_up.creation import create_study
 from blindread.workflow.setting_up.drafting import finishing
 from blindread.workflow.setting_up.drafting.draft import StudyDraft
 from blindread.workflow.sittings.reading import ReadingSession
-from blindread_app.application import show
+from blindread_app.application import show_soon
 from blindread_app.protocol_editor.editor import ProtocolEditor
 from blindread_app.reading.window import ReadingWindow
 from blindread_app.widgets.file_dialogs import STUDIES, ask_to_save
 from blindread_app.widgets.layout import GAP, STRETCH, WIDE, column, empty, holder, row, scrolling
 from blindread_app.widgets.prompt import secret_field
 from blindread_app.widgets.tasks import run_with_progress
-from blindread_app.widgets.text import button, label, lines_of
+from blindread_app.widgets.text import button, label, lines_of, text_box
 from blindread_app.wizard.step import Step
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class CreateStep(Step):
         for name, field in ("Passphrase", self.passphrase), ("Once more", self.again):
             secret.addRow(name, field)
             self.protected.toggled.connect(field.setEnabled)
-        self.adjudicators = QPlainTextEdit(placeholderText="One to a line", tabChangesFocus=True)
+        self.adjudicators = text_box(example="One to a line")
         self.adjudicators.setAccessibleName("Adjudicators")
         self.adjudicators.setFixedHeight(4 * self.fontMetrics().lineSpacing())
         preview = button("Preview as a reader", self._preview)
@@ -124,7 +124,7 @@ class CreateStep(Step):
             return path
 
         def read(path: Path) -> None:
-            show(window := ReadingWindow(ReadingSession.open(path, finishing.REHEARSER)))
+            show_soon(window := ReadingWindow(ReadingSession.open(path, finishing.REHEARSER)))
             window.destroyed.connect(lambda: folder.cleanup())
 
         run_with_progress(self, "Making the preview", rehearse, read)
