@@ -1,28 +1,50 @@
 """The fonts that PDF and PNG are set in, and the letters that none of them has."""
 
+import atexit
 import re
+import shutil
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
+from tempfile import mkdtemp
 
 import matplotlib
 import typst
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import fontManager, get_font
 from matplotlib.ft2font import FT2Font
 
+PREFERRED = "Arial", "Helvetica", "Liberation Sans"
+_BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
+"""It has the one sans-serif that every installation has."""
 _ALWAYS_PRINTED = 0x500
 """Matplotlib's own font has the letters below this: Latin, Greek and Cyrillic."""
 _ALL_BOXES = "LastResort"
 _INDIC = re.compile("[\u0900-\u0dff\u1000-\u109f\u1780-\u17ff]")
 
 
+def fonts_for(text: str) -> typst.Fonts:
+    """Typst stops every thread while it looks through a computer's fonts, so it seldom has to."""
+    bundled = get_font(_BUNDLED / "DejaVuSans.ttf")
+    is_usual = all(c.isspace() or bundled.get_char_index(ord(c)) for c in set(text))
+    return _usual_fonts() if is_usual and not _unusual(text) else _all_fonts()
+
+
 @cache
-def fonts() -> typst.Fonts:
-    """The computer's, and matplotlib's own: the one sans-serif that every installation has."""
-    return typst.Fonts(font_paths=[Path(matplotlib.get_data_path(), "fonts", "ttf")])
+def _usual_fonts() -> typst.Fonts:
+    folder = mkdtemp(prefix="blindread-fonts-")  # Typst takes only folders.
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for path in {font.fname for font in fontManager.ttflist if font.name in PREFERRED}:
+        with suppress(OSError):  # Matplotlib remembers fonts that have since been removed.
+            shutil.copyfile(path, Path(folder, Path(path).name))
+    return typst.Fonts(include_system_fonts=False, font_paths=[folder, _BUNDLED])
+
+
+@cache
+def _all_fonts() -> typst.Fonts:
+    return typst.Fonts(font_paths=[_BUNDLED])
 
 
 def missing_font(content: object) -> str:
@@ -60,7 +82,7 @@ def _unusual(text: str) -> set[str]:
 def _covering(letters: set[str]) -> tuple[list[str], set[str]]:
     """Font files that between them have these letters, and the letters that none has."""
     found = []
-    paths = {font.path for font in fonts().fonts() if font.path} if letters else ()
+    paths = {font.path for font in _all_fonts().fonts() if font.path} if letters else ()
     for path in sorted(paths, key=lambda path: ("Sans" not in path, path)):
         if letters and _ALL_BOXES not in path:
             with suppress(OSError, RuntimeError):  # Typst reads some that FreeType does not.

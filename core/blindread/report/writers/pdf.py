@@ -49,7 +49,8 @@ def render(document: Document) -> bytes:
         for section in document.sections
     ]
     data = {"title": printable(document.title), "subtitle": document.subtitle, "sections": sections}
-    return typeset("report.typ", {"data.json": json.dumps(data).encode(), **images}, "pdf")
+    files = {"data.json": json.dumps(data, ensure_ascii=False).encode(), **images}
+    return typeset("report.typ", files, "pdf")
 
 
 def _table(table: Table) -> dict[str, object]:
