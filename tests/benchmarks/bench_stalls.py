@@ -89,8 +89,9 @@ def exchange(user, start, folder):
     progress = page("Progress")
     user.with_file(progress, "Export readings", folder / "exported readings.csv")
     user.dismiss()
-    user.click(progress, "Export report")
-    user.with_file(window("ReportDialog"), "Choose format", folder / "report.html")
+    for kind in "html", "pdf", "docx", "xlsx":
+        user.click(progress, "Export report")
+        user.with_file(window("ReportDialog"), "Choose format", folder / f"report.{kind}")
     user.with_file(page("Import"), "Import reference", folder / "resection.csv")
     user.click(window("ReferenceImport"), "Import")
     user.with_file(main.page, "Import items", folder / "more.csv")
@@ -100,6 +101,27 @@ def exchange(user, start, folder):
     user.give_file(folder / "pack.blindread")
     user.dismiss()
     user.with_file(main.page, "Collect", folder / "pack.blindread")
+
+
+def drawings(user, start, folder):
+    main, page = coordinate(user, start, folder, "drawn.blindread")
+    results = page("Results")
+    explore(user, results.page.explorer, [None, "grade", "area", "cells"])
+    user.click(results, "Feedback sheets")
+    user.with_file(window("QMessageBox"), "Choose a folder", folder)
+    user.dismiss()
+    user.with_file(page("Reference"), "Export GeoJSON", folder)
+    user.with_file(page("Sites"), "Collect", folder / "second.blindread")
+    user.click(main.page, "Choose")
+    conflicts = window("ConflictsDialog")
+    user.scroll_through("the conflicts", conflicts.versions)
+    conflicts.versions.selectRow(0)
+    conflicts.reason.setText("The other was a trial.")
+    user.click(conflicts, "Keep this version")
+    user.dismiss("ConflictsDialog")
+    user.click(page("Progress"), "Adjudicate")
+    user.fill_prompt("Start", {"Name": "judge"})
+    window("AdjudicationWindow")
 
 
 def table(user, start, folder):
@@ -164,6 +186,7 @@ def wizard(user, start, folder):
     sampler.per_slide.setValue(len(new.draft.listed) // len(new.draft.slides.usable))
     sampler.side.setValue(16)
     user.click(sampler, "Sample")
+    user.with_file(new, "From QuPath", folder / "P0_0.svs.geojson")
     user.do("Another slide", partial(new.items.regions.slides.selectRow, 1))
     user.click(new, "Add the view")
     user.click(new, "Remove region")
@@ -212,6 +235,11 @@ def audits(user, start, folder):
             user.choose(screen.target, 0)
         user.scroll_through("the audit", screen.page)
         user.with_file(screen, "Save audit", folder / f"{name}.json")
+    user.click(screen, "Run a predictor")
+    asked = window("EvidenceDialog")
+    asked.predictor.setText(str(folder / "mine.py"))
+    asked.bags.setText(str(folder / "bags.csv"))
+    user.with_file(asked, "Continue", folder / "predicted.csv")
 
 
 def demo(user, start, folder):
@@ -255,7 +283,7 @@ def noise(user, start, folder):
 WALKS = {
     **{
         f"{walk.__name__}-{size}": (walk, size)
-        for walk in (study, exchange, table, wizard, importing, audits)
+        for walk in (study, exchange, drawings, table, wizard, importing, audits)
         for size in SIZES
     },
     "table-wide": (table, "wide"),

@@ -1,22 +1,32 @@
 """The files that the benchmark of stalls opens."""
 
+import json
 import shutil
 
 import numpy as np
 import pandas as pd
+from shapely.geometry import Point, mapping
 
 from blindread.exchange.items_table import read_items
 from blindread.exchange.protocol_file import write_protocol
 from blindread.exchange.ratings_table import read_ratings
+from blindread.study.answers import Value
+from blindread.study.decisions import Cause, Decision
 from blindread.study.protocol import Protocol
+from blindread.study.shapes import Points, Polygon
 from blindread.workflow.record import backing_up
 from blindread.workflow.running.importing import import_ratings
 from blindread.workflow.setting_up.creation import create_study
+from blindread.workflow.sites.collecting import collect
+from blindread.workflow.sites.handing_out import pack_for_reader
+from blindread.workflow.sittings.adjudication import AdjudicationSession
+from blindread.workflow.sittings.reading import ReadingSession
 from tests.benchmarks.bench_audit import STAGES
 from tests.benchmarks.bench_results import simulated
 from tests.made_slides import write_slide
-from tests.made_studies import GRADE, SIZE
+from tests.made_studies import GRADE, SIZE, answer
 
+MOST_DRAWN = 2000
 GRADES = np.array(GRADE["categories"])
 
 
@@ -54,6 +64,11 @@ def write_inputs(folder, items, readers, slides):
     )
     _with_a_design(pd.concat([grades, sizes]), listed, rng).to_csv(folder / "all.csv", index=False)
     _write_audits_tables(folder, items, rng)
+    _write_bags(folder, slides, rng)
+    _write_annotations(folder / "P0_0.svs.geojson", items // 10, rng)
+    _write_drawn_study(
+        folder, read_items(folder / "items.csv")[:: max(items // MOST_DRAWN, 1)], rng
+    )
 
 
 def _with_a_design(ratings, listed, rng):
@@ -78,6 +93,48 @@ def _write_audits_tables(folder, items, rng):
     predictions[["p_no", "p_yes"]] = rng.dirichlet([1, 1], len(slide))
     predictions = predictions.assign(slide=slide, patient=slide // 2, seed=seed)
     predictions.to_csv(folder / "predictions.csv", index=False)
+
+
+def _write_bags(folder, count, rng):
+    (folder / "mine.py").write_text("predictor = lambda features: float(features.mean())")
+    bags = pd.DataFrame({"slide": range(count), "features": [f"{n}.npy" for n in range(count)]})
+    for name in bags.features:
+        np.save(folder / name, rng.random((2000, 64), np.float32))
+    bags.to_csv(folder / "bags.csv", index=False)
+
+
+def _write_annotations(path, count, rng):
+    discs = (Point(centre).buffer(30) for centre in rng.uniform(40, 680, (count, 2)))
+    features = [{"type": "Feature", "geometry": mapping(disc), "properties": {}} for disc in discs]
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+
+
+def _write_drawn_study(folder, items, rng):
+    """With outlines, points and decisions, and one reader's pack answered in two places."""
+    drawn = [{"name": "area", "scale": "outline"}, {"name": "cells", "scale": "points"}]
+    keys = {"readers": ["ana", "ben", "cho"], "findings": [GRADE, *drawn], "confidence": False}
+    create_study(study := folder / "drawn.blindread", Protocol.model_validate(keys), items)
+    pack_for_reader(study, "cho", first := folder / "first.blindread")
+    second = shutil.copy(first, folder / "second.blindread")
+    for file, reader in (study, "ana"), (study, "ben"), (first, "cho"), (second, "cho"):
+        with ReadingSession.open(file, reader) as session:
+            while shown := session.current():
+                region = shown.pictures[0].subject
+                middle = region.x + region.width / 2, region.y + region.height / 2
+                ring = Point(rng.normal(middle, 2)).buffer(20).exterior.coords[:-1]
+                cells = tuple(map(tuple, rng.normal(middle, 6, (20, 2)).tolist()))
+                area = Value(1, shapes=(Polygon(0, tuple(ring)),))
+                answer(
+                    session, str(rng.choice(GRADES)), area, Value(20, shapes=(Points(0, cells),))
+                )
+    collect(study, [first])
+    with AdjudicationSession.open(study, "judge") as session:
+        for case in session.cases[: len(items) // 4]:
+            hearing, cause = session.hear(case), rng.choice([*Cause])
+            session.decide(
+                hearing, Decision(hearing.opinions[0].answer, Cause(cause), "Simulated.")
+            )
+    backing_up.back_up(study)
 
 
 def write_wide(folder):
