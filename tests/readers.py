@@ -43,7 +43,7 @@ class Reader:
         """Presses Enter, and gives the answers that the study then holds."""
         self.press("Return")
         with StudyFile.open(self._path) as study:
-            stored = readings.initial(study)
+            stored = list(readings.initial(study))
         assert len(stored) == 1, self.window.status.text()
         return stored[0].reading.answers
 

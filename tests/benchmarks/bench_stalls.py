@@ -3,7 +3,6 @@
 python -m tests.benchmarks.bench_stalls [WALK…] [--all]   (on a display, or under xvfb-run)
 
 Each walk begins at the start window of a fresh process, so that it pays for its imports.
-exchange-large and demo, which take another two minutes, run only when they are named.
 """
 
 import argparse
@@ -290,8 +289,6 @@ WALKS = {
     **{walk.__name__: (walk, "usual") for walk in (demo, planner, simulator, noise)},
 }
 
-ONLY_BY_NAME = {"exchange-large", "demo"}
-
 
 def walked(walk, folder):
     errors = []
@@ -314,7 +311,7 @@ def main():
     parser.add_argument("walks", nargs="*", help=f"the start of any of {', '.join(WALKS)}")
     parser.add_argument("--all", action="store_true", help="list every action, not only the worst")
     arguments = parser.parse_args()
-    wanted = tuple(arguments.walks or WALKS.keys() - ONLY_BY_NAME)
+    wanted = tuple(arguments.walks or WALKS)
     chosen = {name: walk for name, walk in WALKS.items() if name.startswith(wanted)}
     with TemporaryDirectory() as name, ProcessPoolExecutor(2, max_tasks_per_child=1) as fresh:
         folder = Path(name)

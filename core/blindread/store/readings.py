@@ -1,10 +1,11 @@
 """Readings, and the drafts that come before them."""
 
 import json
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from blindread.store import events
@@ -13,6 +14,7 @@ from blindread.store.file import StudyFile
 from blindread.study.answers import Answer, answers_from_json, answers_to_json
 
 COLUMNS = "id, reader, item, arm, round, at, chain, body"
+_USUAL_FORMS = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,24 +120,26 @@ def latest(study: StudyFile, assignment: int) -> Reading | None:
     return _decoded(study, body) if body else None
 
 
-def initial(study: StudyFile, item: int | None = None) -> list[StoredReading]:
+def initial(study: StudyFile, item: int | None = None) -> Iterator[StoredReading]:
     """The last blind reading of every assignment, or of those of one item."""
     of_item = "WHERE assignment IN (SELECT id FROM assignment WHERE item = ?)"  # So, by an index.
     where, parameters = ("", ()) if item is None else (of_item, (item,))
     rows = study.rows(f"SELECT {COLUMNS} FROM initial_reading {where}", *parameters)
-    return [_stored(study, row) for row in rows]
+    return (_stored(study, row) for row in rows)
 
 
-def first_answers(study: StudyFile) -> dict[tuple[int, str], dict[int, Mapping[str, Answer]]]:
-    """Of round 1, by item and arm, and then by reader. Notes and trails are left unread."""
-    decoded = cache(_answers)
-    panels: dict[tuple[int, str], dict[int, Mapping[str, Answer]]] = defaultdict(dict)
-    for item, arm, reader, answers in study.rows(
+def first_answers(study: StudyFile) -> Iterator[tuple[int, str, dict[int, Mapping[str, Answer]]]]:
+    """Of round 1: each item and arm in order, and its answers by reader. Notes are left unread.
+
+    One panel at a time, since a study's outlines can run to millions of vertices.
+    """
+    decoded = lru_cache(_USUAL_FORMS)(_answers)
+    rows = study.rows(
         """SELECT item, arm, reader, json_extract(body, '$.answers') FROM initial_reading
-           WHERE round = 1"""
-    ):
-        panels[item, arm][reader] = decoded(answers)
-    return panels
+           WHERE round = 1 ORDER BY item, arm"""
+    )
+    for (item, arm), own in groupby(rows, itemgetter(0, 1)):
+        yield item, arm, {reader: decoded(answers) for _, _, reader, answers in own}
 
 
 def panel(study: StudyFile, item: int, arm: str) -> list[StoredReading]:

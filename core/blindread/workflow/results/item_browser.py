@@ -122,7 +122,7 @@ class StudyItems:
     def readings(self, item: str) -> dict[Occasion, Reading]:
         """The initial ones, which also hold notes, reasons and drawings."""
         names = people.everyone(self._study)
-        found = readings.initial(self._study, self._ids[item]) if item in self._ids else []
+        found = readings.initial(self._study, self._ids[item]) if item in self._ids else ()
         return {(names[one.reader], one.arm, one.round): one.reading for one in found}
 
     def close(self) -> None:

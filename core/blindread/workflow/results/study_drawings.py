@@ -33,7 +33,7 @@ def drawings_in(
     # The ratings may have been filtered, which leaves the items their positions.
     rated = {name: set(ratings.findings[name].item.tolist()) for name in wanted}
     drawn: dict[tuple[str, str, int], dict[str, Shapes]] = defaultdict(dict)
-    for stored in sorted(first, key=lambda one: rank[readers[one.reader]]):
+    for stored in first:
         for name in (name for name in wanted if position[stored.item] in rated[name]):
             if (shapes := drawing_of(stored.reading.answers.get(name))) is not None:
                 drawn[name, stored.arm, stored.item][readers[stored.reader]] = shapes
@@ -42,7 +42,8 @@ def drawings_in(
         images = items.images(study, item, Path())
         pixels = [facts.calibration for _, facts in images]
         fields = [image.region or facts.area for image, facts in images]
-        found[name, arm][position[item]] = Drawings(wanted[name], by_reader, pixels, fields)
+        in_order = {reader: by_reader[reader] for reader in sorted(by_reader, key=rank.__getitem__)}
+        found[name, arm][position[item]] = Drawings(wanted[name], in_order, pixels, fields)
     return {(n, arm): found[n, arm] for n in wanted for arm in ratings.arms if (n, arm) in found}
 
 
@@ -58,9 +59,10 @@ def spatial_agreement(
     """For each of these findings that two readers drew, in each arm."""
     found = []
     for (_, arm), by_item in drawings_in(study, ratings, findings).items():
-        compared = {}
-        for done, (item, drawings) in enumerate(sorted(by_item.items())):
-            progress(done, len(by_item), "Comparing what readers drew")
+        compared, count = {}, len(by_item)
+        for done, item in enumerate(sorted(by_item)):
+            progress(done, count, "Comparing what readers drew")
+            drawings = by_item.pop(item)  # To free them all at once would stop every thread.
             if pairs := list(drawings.compared()):
                 compared[item] = pairs
         if compared:

@@ -48,7 +48,6 @@ def cases(study: StudyFile, protocol: Protocol) -> list[Case]:
     """Those of items whose initial readings are all in, an item's findings together."""
     with study.snapshot():
         ready = items.real(study) - assignments.items_awaiting_readings(study)
-        panels = readings.first_answers(study)
         statuses = {
             made.subject: status_after(made)
             for made in adjudications.history(study)
@@ -56,7 +55,7 @@ def cases(study: StudyFile, protocol: Protocol) -> list[Case]:
         } | dict.fromkeys(adjudications.deferred(study), Status.DEFERRED)
         return [
             Case(subject, trigger, statuses.get(subject, Status.WAITING), frozenset(panel))
-            for (item, arm), panel in sorted(panels.items())
+            for item, arm, panel in readings.first_answers(study)
             if item in ready
             for subject, trigger in _triggers(study, protocol, item, arm, panel.values())
             if trigger or subject in statuses
