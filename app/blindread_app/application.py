@@ -67,7 +67,13 @@ def show(window: QWidget) -> None:
 
 def show_soon(window: QWidget) -> None:
     """In a turn of its own, since to build a large window and to paint it each take a blink."""
-    QTimer.singleShot(1, window, lambda: show(window))
+
+    def now() -> None:
+        show(window)
+        QApplication.setQuitOnLastWindowClosed(True)
+
+    QApplication.setQuitOnLastWindowClosed(False)  # The window that asked for it may close first.
+    QTimer.singleShot(1, now)
 
 
 def maximise(window: QWidget) -> None:

@@ -11,6 +11,8 @@ from blindread.bulk import in_bulk
 _TURN_SECONDS = 0.00005
 _FULL_COLLECTION = 2
 _MOST_WALKED = 20_000
+_MOST_NEW = 100_000
+"""Only work `in_bulk` leaves so many objects for one collection, and they form no cycles."""
 
 
 @contextmanager
@@ -35,5 +37,6 @@ def keep_pauses_short() -> None:
 def _freeze_a_crowd(phase: str, collection: dict[str, int]) -> None:
     """A frozen object is still freed when nothing refers to it, unless it is part of a cycle."""
     has_ended = phase == "stop" and collection["generation"] == _FULL_COLLECTION
-    if has_ended and len(gc.get_objects()) > _MOST_WALKED:
+    follows_bulk = phase == "start" and gc.get_count()[0] > _MOST_NEW
+    if follows_bulk or (has_ended and len(gc.get_objects()) > _MOST_WALKED):
         gc.freeze()

@@ -186,6 +186,7 @@ def wizard(user, start, folder):
     sampler.side.setValue(16)
     user.click(sampler, "Sample")
     user.with_file(new, "From QuPath", folder / "P0_0.svs.geojson")
+    user.dismiss()
     user.do("Another slide", partial(new.items.regions.slides.selectRow, 1))
     user.click(new, "Add the view")
     user.click(new, "Remove region")

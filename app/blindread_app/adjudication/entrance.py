@@ -10,7 +10,7 @@ from blindread.store.file import FileKind
 from blindread.workflow.people import Doorway, doorway
 from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread_app.adjudication.window import AdjudicationWindow
-from blindread_app.application import Entrance, show
+from blindread_app.application import Entrance, show_soon
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field
 from blindread_app.widgets.text import lines_of, text_box
 
@@ -51,5 +51,5 @@ def _ask_who(path: Path, door: Doorway, name: str, others: Sequence[str]) -> QWi
         fields,
         "Start",
         open_session,
-        lambda session: show(AdjudicationWindow(session)),
+        lambda session: show_soon(AdjudicationWindow(session)),
     )

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.workflow.people import Doorway, doorway
 from blindread.workflow.sittings.reading import ReadingSession
-from blindread_app.application import Entrance, show
+from blindread_app.application import Entrance, show_soon
 from blindread_app.reading.window import ReadingWindow
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field
 
@@ -32,5 +32,5 @@ def _ask_who(path: Path, door: Doorway, reader: str | None) -> QWidget:
         fields,
         "Start reading",
         lambda given: ReadingSession.open(path, given["Name"], given.get("Code", "")),
-        lambda session: show(ReadingWindow(session)),
+        lambda session: show_soon(ReadingWindow(session)),
     )

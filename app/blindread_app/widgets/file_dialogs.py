@@ -1,10 +1,12 @@
 """Asking for a file or a folder without holding up the event loop."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QFileInfo, QStandardPaths, Qt
+from PySide6.QtGui import QAbstractFileIconProvider, QIcon
+from PySide6.QtWidgets import QApplication, QFileDialog, QStyle, QWidget
 
 STUDIES = "Blindread studies and packs (*.blindread)"
 RETURNS = "Returns (*.blindreturn)"
@@ -53,8 +55,27 @@ def ask_to_save(
     dialog.open()
 
 
+class _PlainIcons(QAbstractFileIconProvider):
+    """For Qt's own dialog, which would read from every file of a folder to learn its kind."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._file = QApplication.style().standardIcon(QStyle.StandardPixmap.SP_FileIcon)
+        self._folder = QApplication.style().standardIcon(QStyle.StandardPixmap.SP_DirIcon)
+
+    def icon(self, of: QFileInfo | QAbstractFileIconProvider.IconType) -> QIcon:
+        return self._file if isinstance(of, QFileInfo) and not of.isDir() else self._folder
+
+    def type(self, of: QFileInfo) -> str:
+        return "Folder" if of.isDir() else of.suffix()
+
+
+_plain_icons = cache(_PlainIcons)
+
+
 def _dialog(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> QFileDialog:
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setIconProvider(_plain_icons())
     dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
     return dialog

@@ -1,15 +1,16 @@
 """Dragging out rectangles on a slide, and showing those that are there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainterPath, QPen
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from blindread.study.geometry import Region
-from blindread_app.viewer.camera import rectangle
-from blindread_app.viewer.markings import INK, OUTLINE
+from blindread_app.viewer.camera import Camera, rectangle
+from blindread_app.viewer.markings import OUTLINE
 from blindread_app.viewer.pane import SlidePane
+from blindread_app.viewer.tools.layer import TINT, Overlay
+from blindread_app.viewer.tools.strokes import Strokes
 
 SHORTEST_DRAG_PX = 6
 CHOSEN = QColor(255, 220, 0)
@@ -28,19 +29,19 @@ class RegionTool:
     ) -> None:
         self._drawn, self._clicked = drawn, clicked
         self._start: QPointF | None = None
-        self._all, self._chosen = _strokes(pane, OUTLINE, 2), _strokes(pane, CHOSEN, 4)
+        self._all, self._chosen = _Rectangles(pane, OUTLINE), _Rectangles(pane, CHOSEN, 2 * TINT)
         pane.set_tool(self)
 
     def show_regions(self, regions: Sequence[Region], chosen: Region | None) -> None:
-        _trace(self._all, [rectangle(region) for region in regions])
-        _trace(self._chosen, [rectangle(chosen)] if chosen else [])
+        self._all.trace(map(rectangle, regions))
+        self._chosen.trace([rectangle(chosen)] if chosen else [])
 
     def press(self, pane: SlidePane, point: QPointF, event: QMouseEvent) -> None:
         self._start = point
 
     def move(self, pane: SlidePane, point: QPointF, event: QMouseEvent) -> None:
         if self._start is not None:
-            _trace(self._chosen, [QRectF(self._start, point)])
+            self._chosen.trace([QRectF(self._start, point)])
 
     def release(self, pane: SlidePane, point: QPointF, event: QMouseEvent) -> None:
         start, self._start = self._start, None
@@ -56,20 +57,16 @@ class RegionTool:
         """Its first click has done all there is to do."""
 
 
-def _strokes(pane: SlidePane, colour: QColor, width: int) -> list[QGraphicsPathItem]:
-    """Edged in ink, to stand out on any stain."""
-    strokes = []
-    for pen in QPen(INK, width + 2), QPen(colour, width):
-        pen.setCosmetic(True)
-        strokes.append(stroke := QGraphicsPathItem())
-        stroke.setPen(pen)
-        stroke.setParentItem(pane.overlay)
-    return strokes
+class _Rectangles(Overlay):
+    def __init__(self, pane: SlidePane, colour: QColor, tint: int = 0) -> None:
+        super().__init__(pane)
+        self._colour, self._tint, self._strokes = colour, tint, Strokes([])
 
+    def trace(self, rectangles: Iterable[QRectF]) -> None:
+        sides = ((box.left(), box.top(), box.right(), box.bottom()) for box in rectangles)
+        corners = [((x0, y0), (x1, y0), (x1, y1), (x0, y1)) for x0, y0, x1, y1 in sides]
+        self._strokes = Strokes(corners, closed=True)
+        self.update()
 
-def _trace(strokes: list[QGraphicsPathItem], rectangles: Sequence[QRectF]) -> None:
-    path = QPainterPath()
-    for each in rectangles:
-        path.addRect(each)
-    for stroke in strokes:
-        stroke.setPath(path)
+    def draw(self, painter: QPainter, camera: Camera) -> None:
+        self._strokes.draw(painter, camera, self._colour, self._tint)

@@ -67,7 +67,7 @@ def add_imported(
     rows = study.rows(
         """SELECT assignment, id, body, max(arrival) FROM event WHERE kind = 'reading'
            AND +assignment IN (SELECT value FROM json_each(?)) GROUP BY assignment""",
-        events.compact(list(imported)),
+        events.canonical(list(imported)).decode(),
     )
     earlier = {
         assignment: json.loads(body) | {"replaces": id_} for assignment, id_, body, _ in rows

@@ -34,11 +34,11 @@ def fonts_for(text: str) -> typst.Fonts:
 
 @cache
 def _usual_fonts() -> typst.Fonts:
-    folder = mkdtemp(prefix="blindread-fonts-")  # Typst takes only folders.
+    folder = Path(mkdtemp(prefix="blindread-fonts-"))  # Typst takes only folders.
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     for path in {font.fname for font in fontManager.ttflist if font.name in PREFERRED}:
         with suppress(OSError):  # Matplotlib remembers fonts that have since been removed.
-            shutil.copyfile(path, Path(folder, Path(path).name))
+            shutil.copyfile(path, folder / Path(path).name)
     return typst.Fonts(include_system_fonts=False, font_paths=[folder, _BUNDLED])
 
 

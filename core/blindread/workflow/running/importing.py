@@ -93,7 +93,9 @@ def _import(study: StudyFile, ratings: Ratings, progress: Progress) -> Imported:
     unknown = {key: form for key, form in forms.items() if key not in known}
     ids = assignments.add(study, [Assignment(*key) for key in unknown], done=True)
     progress(3, 4, "Writing the readings")
-    readings.add_imported(study, changed | dict(zip(ids, unknown.values(), strict=True)), version)
+    for id_, form in zip(ids, unknown.values(), strict=True):  # `update` would stop other threads.
+        changed[id_] = form
+    readings.add_imported(study, changed, version)
     new_readers = len(people.readers(study)) - readers_before
     return Imported(
         sum(map(len, forms.values())) - there, there, new_readers, len(new_items), partial
