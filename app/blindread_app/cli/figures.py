@@ -1,8 +1,9 @@
 """Printing a simulation's figures as JSON."""
 
-import json
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
+
+from blindread_app.cli.terminal import print_json
 
 
 def print_figures(*records: Any, **more: object) -> None:
@@ -22,4 +23,4 @@ def print_figures(*records: Any, **more: object) -> None:
                     shown.setdefault("intervals", {})[name] = interval
             case _:
                 shown[name] = figure
-    print(json.dumps(shown, indent=2, default=asdict, allow_nan=False))
+    print_json(shown)

@@ -1,9 +1,14 @@
 """Arguments and options that mean the same in every command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+
+def output_option(help: str) -> Any:
+    return typer.Option("--output", "-o", help=help)
+
 
 Study = Annotated[Path, typer.Argument(help="The study.")]
 StudyOrPack = Annotated[Path, typer.Argument(help="A study or a pack.")]
@@ -11,6 +16,8 @@ StudyOrTable = Annotated[Path, typer.Argument(help="A study or a ratings table."
 TableProtocol = Annotated[
     Path | None, typer.Option(help="Declares a table's scales and the order of its categories.")
 ]
+DemoFolder = Annotated[Path, typer.Argument(help="The demo's folder.")]
+DEMO_FOLDER = Path("blindread-demo")
 Findings = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Only this finding. May be repeated.")
 ]
@@ -20,7 +27,6 @@ Resamples = Annotated[int, typer.Option(help="How many resamples an interval res
 Seed = Annotated[int, typer.Option(help="Fixes the random draws.")]
 
 Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
-CsvOutput = Annotated[Path, typer.Option("--output", "-o", help="The .csv file to write.")]
-Report = Annotated[
-    Path | None, typer.Option("--output", "-o", help="Also write .html, .pdf, .docx or .xlsx.")
-]
+Names = Annotated[bool, typer.Option("--names", help="Show names in the report, not pseudonyms.")]
+CsvOutput = Annotated[Path, output_option("The .csv file to write.")]
+Report = Annotated[Path | None, output_option("Also write .html, .pdf, .docx or .xlsx.")]

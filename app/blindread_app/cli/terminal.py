@@ -1,8 +1,10 @@
-"""Messages and progress, which go to standard error so that results can be piped."""
+"""What commands print. Messages and progress go to standard error, so that results can be piped."""
 
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 
 from blindread.errors import BlindreadError
@@ -11,6 +13,10 @@ from blindread.progress import Progress
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def print_json(results: object) -> None:
+    print(json.dumps(results, indent=2, default=asdict, allow_nan=False))
 
 
 @contextmanager

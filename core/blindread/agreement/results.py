@@ -34,6 +34,18 @@ class Estimate:
         return f"{self.value:.3g}"
 
 
+def estimate_as_dict(estimate: Estimate | Undefined) -> dict[str, float | str | None]:
+    """For JSON, where what does not exist is null, with the reason beside it."""
+    match estimate:
+        case Undefined(reason):
+            return {"estimate": None, "low": None, "high": None, "undefined": reason}
+        case Estimate(value, Interval(low, high, method)):
+            return {"estimate": value, "low": low, "high": high, "interval": method}
+        case Estimate(value, Undefined(reason)):
+            return {"estimate": value, "low": None, "high": None, "interval_undefined": reason}
+    return {"estimate": estimate.value}
+
+
 @dataclass(frozen=True, slots=True)
 class Basis:
     """What a result rests on."""

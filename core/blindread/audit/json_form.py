@@ -5,18 +5,14 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from blindread.agreement.results import Estimate, Interval, Undefined
+from blindread.agreement.results import Estimate, Undefined, estimate_as_dict
 
 
 def as_json(value: Any) -> Any:
     """A figure that does not exist is null. Fields kept out of `repr` are kept out of this."""
     match value:
-        case Estimate(estimate, Interval(low, high, method)):
-            return {"estimate": estimate, "low": low, "high": high, "interval": method}
-        case Estimate(estimate, Undefined(reason)):
-            return {"estimate": estimate, "low": None, "high": None, "interval_undefined": reason}
-        case Undefined(reason):
-            return {"estimate": None, "low": None, "high": None, "undefined": reason}
+        case Estimate() | Undefined():
+            return estimate_as_dict(value)
         case str():
             return str(value)
         case float():

@@ -1,19 +1,18 @@
 """`blindread audit example`"""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from blindread.errors import InputError
 from blindread_app.cli.audits.output import check_outputs, present
-from blindread_app.cli.parameters import Json, Report
+from blindread_app.cli.parameters import DEMO_FOLDER, DemoFolder, Json, Report
 from blindread_app.cli.terminal import progress_bar, say
 
 
 def example(
     kind: Annotated[Literal["models", "reliability", "charter", "patches"], typer.Argument()],
-    folder: Annotated[Path, typer.Argument(help="The demo's folder.")] = Path("blindread-demo"),
+    folder: DemoFolder = DEMO_FOLDER,
     json: Json = False,
     output: Report = None,
 ) -> None:

@@ -9,6 +9,7 @@ from blindread_app.cli.audits.output import Save, check_outputs, present
 from blindread_app.cli.parameters import (
     Findings,
     Json,
+    Names,
     Report,
     Resamples,
     Seed,
@@ -50,7 +51,7 @@ def models(
     json: Json = False,
     output: Report = None,
     save: Save = None,
-    names: Annotated[bool, typer.Option("--names", help="Name the readers in the report.")] = False,
+    names: Names = False,
     resamples: Resamples = 2000,
     seed: Seed = 1,
 ) -> None:

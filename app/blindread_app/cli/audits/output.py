@@ -1,12 +1,11 @@
 """The options and the output that the audits share."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from blindread_app.cli.terminal import say
+from blindread_app.cli.terminal import print_json, say
 
 if TYPE_CHECKING:
     from blindread.report.audits.writing import Audit
@@ -36,7 +35,7 @@ def present(audit: "Audit", as_json: bool, report: Path | None, names: bool = Fa
         warning = write_audit(audit, report, names=names)
         say(f"Wrote {report}. {warning}".strip())
     if as_json:
-        print(json.dumps(audit.to_dict(), indent=2, allow_nan=False))
+        print_json(audit.to_dict())
     else:
         from blindread.report.writers.text import plain_text
 

@@ -6,7 +6,7 @@ from blindread_app.cli.audits import charter, example, models, reliability, repl
 
 
 def register(app: typer.Typer) -> None:
-    audit = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+    audit = typer.Typer(no_args_is_help=True)
     for command in (
         models.models,
         reliability.reliability,

@@ -1,11 +1,11 @@
 """`blindread demo`"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from blindread_app.cli.desktop import run_window, why_no_window
+from blindread_app.cli.parameters import DEMO_FOLDER, DemoFolder
 from blindread_app.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(help="Where to put it.")] = Path("blindread-demo"),
+    folder: DemoFolder = DEMO_FOLDER,
     window: Annotated[bool, typer.Option(help="Whether to open it.")] = True,
 ) -> None:
     """Make a study of synthetic slides and simulated readers, with a free seat for you."""

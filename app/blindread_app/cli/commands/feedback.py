@@ -5,14 +5,13 @@ from typing import Annotated, Literal
 
 import typer
 
+from blindread_app.cli.parameters import output_option
 from blindread_app.cli.terminal import progress_bar, say
 
 
 def feedback(
     study: Annotated[Path, typer.Argument(help="A study whose reading has closed.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="A folder; with --reader, the file to write.")
-    ],
+    output: Annotated[Path, output_option("A folder; with --reader, the file to write.")],
     reader: Annotated[str | None, typer.Option(help="Only this reader's sheet.")] = None,
     format: Annotated[
         Literal["pdf", "html", "docx"], typer.Option(help="Of the sheets in a folder.")

@@ -10,7 +10,7 @@ from blindread_app.cli.parameters import Json
 
 
 def register(app: typer.Typer) -> None:
-    noise = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+    noise = typer.Typer(no_args_is_help=True)
     for command in table, ceiling, shift:
         noise.command()(command)
     app.add_typer(

@@ -1,17 +1,13 @@
 """`blindread overlap`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from blindread.errors import InputError
 from blindread_app.cli.parameters import Json
-from blindread_app.cli.terminal import progress_bar
-
-if TYPE_CHECKING:
-    from blindread.agreement.ratings import Ratings
-    from blindread.agreement.spatial.summary import SpatialAgreement
+from blindread_app.cli.terminal import print_json, progress_bar
 
 
 def overlap(
@@ -19,9 +15,8 @@ def overlap(
     json: Json = False,
 ) -> None:
     """How well readers' outlines and points agree in place."""
-    from json import dumps
-
     from blindread.agreement.options import Options
+    from blindread.agreement.spatial.output import as_dict
     from blindread.report.content.names import Names
     from blindread.report.content.spatial import spatial_sections
     from blindread.report.writers.text import plain_text
@@ -38,29 +33,9 @@ def overlap(
                 'finding whose scale is "outline" or "points".'
             )
     if json:
-        print(dumps({"findings": [_as_dict(one, ratings) for one in found]}))
+        print_json(as_dict(found, ratings, Options()))
     else:
         print(plain_text(spatial_sections(found, ratings, Names(ratings, shown=True), Options())))
-
-
-def _as_dict(found: "SpatialAgreement", ratings: "Ratings") -> dict[str, Any]:
-    from dataclasses import asdict
-
-    from blindread.agreement.options import Options
-    from blindread.audit.json_form import as_json
-
-    results = [
-        {"statistic": name, "readers": one.readers, "n": len(one.items), **as_json(estimate)}
-        for one in found.averages(Options())
-        for name, estimate in one.estimates.items()
-    ]
-    items = [
-        {"item": ratings.items[item], **asdict(one)}
-        for item, pairs in found.by_item.items()
-        for one in pairs
-    ]
-    about = {"finding": found.finding.name, "arm": found.arm, "unit": found.unit}
-    return {**about, "results": results, "items": items}
 
 
 def register(app: typer.Typer) -> None:

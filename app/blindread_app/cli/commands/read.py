@@ -1,18 +1,18 @@
 """`blindread read`"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from blindread_app.cli.desktop import run_window
+from blindread_app.cli.parameters import StudyOrPack
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
 
 
 def read(
-    study: Annotated[Path, typer.Argument(help="A study or a pack.")],
+    study: StudyOrPack,
     reader: Annotated[
         str | None, typer.Option(help="Who reads. Without it, a window asks.")
     ] = None,

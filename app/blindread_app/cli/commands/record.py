@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from blindread_app.cli.parameters import Study, StudyOrPack
+from blindread_app.cli.parameters import Study, StudyOrPack, output_option
 from blindread_app.cli.terminal import progress_bar, say
 
 
@@ -67,9 +67,7 @@ def erase(
         say("Erased. Slides, packs, returns and exports are separate files, and were not touched.")
 
 
-def archive(
-    study: Study, output: Annotated[Path, typer.Option("--output", "-o", help="The .zip to write.")]
-) -> None:
+def archive(study: Study, output: Annotated[Path, output_option("The .zip to write.")]) -> None:
     """Write open tables, the protocol and a data dictionary, to outlive the program."""
     from blindread.workflow.record import archive
 

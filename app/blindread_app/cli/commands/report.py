@@ -7,20 +7,16 @@ import typer
 
 from blindread.agreement.options import Options
 from blindread_app.cli.analysis_options import with_analysis_options
-from blindread_app.cli.parameters import StudyOrTable, TableProtocol
+from blindread_app.cli.parameters import Names, StudyOrTable, TableProtocol, output_option
 from blindread_app.cli.terminal import progress_bar, say
 
 
 @with_analysis_options
 def report(
     file: StudyOrTable,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="The .html, .pdf, .docx or .xlsx file to write.")
-    ],
+    output: Annotated[Path, output_option("The .html, .pdf, .docx or .xlsx file to write.")],
     protocol: TableProtocol = None,
-    names: Annotated[
-        bool, typer.Option("--names", help="Show readers' and items' names, not pseudonyms.")
-    ] = False,
+    names: Names = False,
     figures: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Also save each figure as SVG and PNG.")
     ] = None,

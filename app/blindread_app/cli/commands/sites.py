@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from blindread_app.cli.parameters import Study
+from blindread_app.cli.parameters import Study, output_option
 from blindread_app.cli.terminal import back_up_if_due, progress_bar, say
 
 WATCH_SECONDS = 5
@@ -15,7 +15,7 @@ WATCH_SECONDS = 5
 
 def pack(
     study: Study,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The pack to make.")],
+    output: Annotated[Path, output_option("The pack to make.")],
     reader: Annotated[str | None, typer.Option(help="The reader that it is for.")] = None,
     adjudicator: Annotated[
         list[str] | None, typer.Option(help="The adjudicator instead. Repeat it for a panel.")
@@ -39,9 +39,7 @@ def pack(
 
 def send_back(
     pack: Annotated[Path, typer.Argument(help="The pack.")],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The return; by default beside the pack.")
-    ] = None,
+    output: Annotated[Path | None, output_option("The return; by default beside the pack.")] = None,
 ) -> None:
     """Write a pack's work so far to a small file, for the coordinator."""
     from blindread.workflow.sites import sending

@@ -1,0 +1,35 @@
+"""Spatial agreement as JSON."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from blindread.agreement.options import Options
+from blindread.agreement.ratings import Ratings
+from blindread.agreement.results import estimate_as_dict
+from blindread.agreement.spatial.summary import SpatialAgreement
+
+
+def as_dict(
+    found: Iterable[SpatialAgreement], ratings: Ratings, options: Options
+) -> dict[str, Any]:
+    return {"findings": [_finding(one, ratings, options) for one in found]}
+
+
+def _finding(found: SpatialAgreement, ratings: Ratings, options: Options) -> dict[str, Any]:
+    return {
+        "finding": found.finding.name,
+        "arm": found.arm,
+        "unit": found.unit,
+        "results": [
+            {"statistic": name, "readers": one.readers, "n": len(one.items)}
+            | estimate_as_dict(estimate)
+            for one in found.averages(options)
+            for name, estimate in one.estimates.items()
+        ],
+        "items": [
+            {"item": ratings.items[item], **asdict(one)}
+            for item, pairs in found.by_item.items()
+            for one in pairs
+        ],
+    }
