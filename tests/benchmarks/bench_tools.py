@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Signal
+from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
@@ -32,15 +32,6 @@ PRESS, MOVE, RELEASE = (
 STROKES = 12
 
 
-class Paints(QObject):
-    painting = Signal()
-
-    def eventFilter(self, _watched, event):
-        if event.type() == QEvent.Type.Paint:
-            self.painting.emit()
-        return False
-
-
 @contextmanager
 def drawing(slide, scale, shapes, key):
     """Gives a function that times a mouse event to the last pixel, and the shapes' vertices."""
@@ -50,7 +41,7 @@ def drawing(slide, scale, shapes, key):
         window = ReadingWindow(ReadingSession.open(path, "ana"))
         window.resize(*rig.WINDOW)
         rig.seconds_until(window.viewer.seen, window.show)
-        [pane], paints = window.viewer.panes, Paints()
+        [pane], paints = window.viewer.panes, rig.Paints()
         pane.shows_overview = False
         jump_seconds(pane, np.array(rig.SIZES["large"]) / 2, 1)
         drawn, calibration = shapes(pane.camera), pane.picture.calibration

@@ -3,7 +3,7 @@
 from contextlib import closing, contextmanager
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
@@ -21,25 +21,15 @@ LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 NO_KEY = Qt.KeyboardModifier.NoModifier
 
 
-class TimedViewer(SlideViewer):
-    painting = Signal()
-
-    def eventFilter(self, _watched, event):
-        if event.type() == QEvent.Type.Paint:
-            self.painting.emit()
-        return False
-
-
 @contextmanager
 def viewer_of(path):
     with closing(SlideLibrary()) as library:
-        viewer = TimedViewer()
+        viewer = SlideViewer()
         viewer.resize(*rig.WINDOW)
         viewer.show()
         picture = library.picture(path, inspect_slide(path), None, Viewing())
         rig.seconds_until(viewer.seen, lambda: viewer.show_pictures([picture]))
-        viewer.panes[0].viewport().installEventFilter(viewer)
-        yield viewer, viewer.panes[0]
+        yield viewer.panes[0]
         viewer.shut_down()
         viewer.close()
 
@@ -70,11 +60,12 @@ def wheel(_pane):
     ]
 
 
-def frame_seconds(viewer, pane, events):
-    seconds = []
+def frame_seconds(pane, events):
+    seconds, paints = [], rig.Paints()
+    pane.viewport().installEventFilter(paints)
     for event in events:
         send = lambda event=event: QApplication.sendEvent(pane.viewport(), event)  # noqa: E731
-        seconds.append(rig.seconds_until(viewer.painting, send))
+        seconds.append(rig.seconds_until(paints.painting, send))
         rig.pause(max(FRAME_SECONDS - seconds[-1], 0))
     return seconds
 
@@ -82,12 +73,12 @@ def frame_seconds(viewer, pane, events):
 def report_frames(label, name, path, zoom, degrees=0, shapes=None):
     """`shapes` makes what is laid over the view, given its camera."""
     for gesture, events in ("pan", drag), ("zoom", wheel):
-        with viewer_of(path) as (viewer, pane):
+        with viewer_of(path) as pane:
             jump_seconds(pane, np.array(rig.SIZES[name]) / 2, zoom, degrees)
             _layer = shapes and ShapeLayer(pane, 0, shapes(pane.camera), COLOURS[0], "ana")
             upright = pane.camera.turned(0)
             plain = [rig.plain_read_seconds(path, upright) for _ in range(3)]
-            seconds = frame_seconds(viewer, pane, events(pane))
+            seconds = frame_seconds(pane, events(pane))
         rig.report(f"{gesture} frame, {label}, median", seconds, plain, 6)
         rig.report(f"{gesture} frame, {label}, 95th percentile", seconds, plain, 4, percentile=95)
 
@@ -96,7 +87,7 @@ def jumps(slides):
     for name, path in slides.items():
         for level, zoom in rig.ZOOMS.items():
             seconds, plain = [], []
-            with viewer_of(path) as (_, pane):
+            with viewer_of(path) as pane:
                 for place in rig.places(name, zoom, 12):
                     seconds.append(jump_seconds(pane, place, zoom))
                     rig.pause(0.15)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import openslide
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer, Signal
 from PySide6.QtGui import QCursor
 
 from blindread.slides.tiff_tiles import SharedFile
@@ -77,6 +77,15 @@ def plain_read_seconds(path, camera):
         began = time.perf_counter()
         np.asarray(slide.read_region((int(field.x()), int(field.y())), level, size).convert("RGB"))
         return time.perf_counter() - began
+
+
+class Paints(QObject):
+    painting = Signal()
+
+    def eventFilter(self, _watched, event):
+        if event.type() == QEvent.Type.Paint:
+            self.painting.emit()
+        return False
 
 
 def seconds_until(signal, act):
