@@ -179,7 +179,7 @@ def grid(studies=1000, readers=5):
     ]
     designs = {
         f"{model} {sample}": simulate(
-            model, *sample, studies, np.random.default_rng([seed, readers])
+            model, *sample, studies, np.random.default_rng([seed, readers, 1])
         )
         for seed, (model, sample) in enumerate(product(models, SAMPLES))
     }

@@ -81,7 +81,7 @@ def true_values(shape):
 
 def coverage(design, studies, method):
     """By statistic, the share of studies covered and the mean width. No interval is a miss."""
-    rng, truth = np.random.default_rng(2027), true_values(design[0])
+    rng, truth = np.random.default_rng(1), true_values(design[0])
     hits, widths = defaultdict(int), defaultdict(list)
     for _ in range(studies):
         for result in measurement_results(*study(*design, rng), Options(interval=method)):

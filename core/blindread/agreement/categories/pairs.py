@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from blindread.agreement.categories.coefficients import coefficients_for
 from blindread.agreement.categories.evaluation import CELLS_AT_ONCE, Evaluation
 from blindread.agreement.categories.marginals import marginal_tests
-from blindread.agreement.categories.prior import category_top_up, nearness, pseudo_item
+from blindread.agreement.categories.prior import category_top_up, nearness, pseudo_item, spared
 from blindread.agreement.categories.scale import Scale
 from blindread.agreement.categories.tally import Tally, pair_terms
 from blindread.agreement.outcome import PairTable
@@ -151,11 +151,21 @@ class PairAnalyser:
         options, weight = self._options, sqrt(basis.items / basis.patients)
         if options.interval == "percentile":
             return self.evaluation(totals)
-        top_up = category_top_up(self._scale.size, options.resamples, options.seed, 0)
-        near = nearness(Tally.of_pair(self._scale, (table.ravel() @ self._terms)[:, None]))
-        prior = weight * self._prior
+        seen = Tally.of_pair(self._scale, (table.ravel() @ self._terms)[:, None])
+        prior, near = weight * self._prior, nearness(seen)
         prior[1 : 1 + len(near)] *= np.array(near, np.float32)[:, None]
-        return self.evaluation(totals + prior, weight * top_up)
+        top_up = weight * self._top_up
+        top_up[1] -= (weight * spared(seen)).astype(np.float32) * self._disputes
+        return self.evaluation(totals + prior, top_up)
+
+    @cached_property
+    def _top_up(self) -> Floats:
+        return category_top_up(self._scale.size, self._options.resamples, self._options.seed, 0)
+
+    @cached_property
+    def _disputes(self) -> Floats:
+        """By category, all the prior's mass on disagreement."""
+        return Tally.of_pair(self._scale, self._prior).split + self._top_up[1]
 
     @cached_property
     def _prior(self) -> Floats:

@@ -15,7 +15,7 @@ from blindread.agreement.measurements.moments import Moments
 from blindread.agreement.measurements.patients import Patients, estimate
 from blindread.agreement.ratings import Floats
 
-JACKKNIFE_BIAS = 16
+JACKKNIFE_BIAS = 22
 """With P patients, the jackknife's variance of a logarithm is cut to P / (P + this) of itself."""
 CLUSTER_KURTOSIS = 0.4
 """Allowed for unseen, where patients with several items may differ in how well they are read."""

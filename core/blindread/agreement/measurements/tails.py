@@ -27,8 +27,8 @@ from blindread.agreement.ratings import Floats
 
 SMALLEST_SIZE = 0.02
 """As a share of the mean. It gives a measurement of zero a logarithm."""
-WIDE_LOG_VARIANCE = 0.25
-"""Sizes whose logarithms vary less than this can hide correspondingly less."""
+WIDE_LOG_VARIANCE = 0.16
+"""Sizes whose logarithms vary less than this can hide far less."""
 MOST_KURTOSIS = 60
 MOST_REACH = 3
 """How many times higher than it would otherwise be the model may put a bound."""
@@ -83,7 +83,7 @@ class Tails:
         if not self.patients.smallness:
             return 0
         chance = expit(self._for_log_normal_sizes) * expit(self._for_proportional_errors - 1.25)
-        spread = np.minimum(self._log_variance / WIDE_LOG_VARIANCE, 1)
+        spread = np.minimum(self._log_variance / WIDE_LOG_VARIANCE, 1) ** 2
         return np.asarray(np.minimum(2 * chance, 1) * spread * self.patients.smallness)
 
     def size_kurtosis(self) -> Floats | float:
