@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.stats import binom
 
 from blindread.errors import InputError
 from tests.agreement.panels import SIZE, UNREAD, analysed, from_table, grades, noisy, rows, width
@@ -131,6 +132,28 @@ def test_a_rare_category_that_readers_never_shared_may_still_be_one_they_agree_o
     )
     # Jeffreys' interval for none of four reaches 0.445, which is 0.616 as specific agreement.
     assert (result.value, result.interval.high) == pytest.approx((0, 0.616), abs=0.05)
+
+
+def test_specific_agreement_near_100_percent_covers_and_stays_close_to_the_textbook_s_width():
+    counts = np.arange(30)
+    tables = [[[190 - d, d - d // 2], [d // 2, 10]] for d in counts]
+    ours, textbook = (
+        [
+            analysed(rows(from_table(table)), grades(2), interval=method)
+            .get("specific_agreement", AB, category="0")
+            .interval
+            for table in tables[first:]
+        ]
+        for method, first in (("smoothed", 0), ("textbook", 1))
+    )
+    for expected in np.arange(0.5, 12, 0.05):
+        truth = 1 - expected / (380 - expected)
+        chances = binom.pmf(counts, 190, expected / 190)
+        assert chances @ [each.low <= truth <= each.high for each in ours] > 0.9
+    # Of these tables, the textbook interval holds where a little under three are expected.
+    chances = binom.pmf(counts, 190, 2.85 / 190)
+    usual = chances[1:] @ [each.high - each.low for each in textbook]
+    assert chances @ [each.high - each.low for each in ours] < 1.15 * usual
 
 
 def test_a_large_panel_that_agrees_closely_is_not_doubted_as_a_pair_would_be():

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from math import isfinite, sqrt
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ from blindread.agreement.textbook import textbook_interval
 
 Row = tuple[str, str | None, Estimate | Undefined, Mapping[str, float | str]]
 """A result's statistic, category, estimate and details."""
-PAIRS_IN_A_PRODUCT = 6
+PAIRS_IN_A_PRODUCT = 12
 NO_DETAILS: Mapping[str, float | str] = {}
 
 
@@ -134,10 +134,19 @@ class PairAnalyser:
                 yield name, None, estimate if items else NOTHING_SHARED, details
 
     def _totals(self, pairs: Sequence[Pair]) -> Iterator[Floats]:
+        """Each distinct term is multiplied once: a reader's own recur in all of their pairs."""
+        known: dict[bytes, Floats] = {}
         # One wide product takes half the time of several narrow ones.
         for start in range(0, len(pairs), PAIRS_IN_A_PRODUCT):
-            sums = [self._sums(pair) for pair in pairs[start : start + PAIRS_IN_A_PRODUCT]]
-            yield from np.split(self._resampler.totals(np.hstack(sums)), len(sums))
+            group = pairs[start : start + PAIRS_IN_A_PRODUCT]
+            sums = (self._sums(pair).T.astype(np.float32, order="C") for pair in group)
+            terms = [[term.tobytes() for term in own] for own in sums]
+            if len(known) * self._options.resamples > CELLS_AT_ONCE:
+                known.clear()
+            if new := [term for term in dict.fromkeys(chain(*terms)) if term not in known]:
+                stacked = np.frombuffer(b"".join(new), np.float32).reshape(len(new), -1)
+                known.update(zip(new, self._resampler.totals(stacked.T), strict=True))
+            yield from (np.array([known[term] for term in own]) for own in terms)
 
     def _sums(self, pair: Pair) -> Floats:
         unit, cells = self._resampler.unit[self._patient[pair.item]], _cells(pair, self._scale.size)

@@ -136,6 +136,8 @@ class Panel:
                 yield Samples(totals, top_up, self._prior.pairs)
 
     def _resampled_intervals(self, resampler: Resampler) -> list[Interval | Undefined]:
+        if resampler.options.interval == "percentile":
+            return resampler.intervals(self.values, self.draws(resampler), self.basis.patients)
         runs, below = [], np.zeros((2, len(self.evaluation.rows)))
         for samples in self._resamples(resampler, 0):
             runs.append(self.evaluation(*samples))
