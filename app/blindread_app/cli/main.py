@@ -47,9 +47,10 @@ def build_app(command: str = "") -> typer.Typer:
 
 def main() -> None:
     for stream in sys.stdout, sys.stderr:
-        # Windows would give a pipe the local code page, which lacks most scripts.
+        # Windows would give a pipe the local code page, which lacks most scripts. And a
+        # pipe that `head` has closed must be met while typer can still end quietly, not at exit.
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     gc.set_threshold(100_000)  # Python's 700 has it walk the modules again and again as they load.
     arguments = sys.argv[1:]
     # No command has a dot or a folder in its name.

@@ -24,7 +24,7 @@ def demo(
     with progress_bar() as progress:
         study = build_demo(folder, progress)
         export_report(study, report, progress)
-    print(f"Study:  {study.absolute()}\nReport: {report.absolute()}", flush=True)
+    print(f"Study:  {study.absolute()}\nReport: {report.absolute()}")
 
     def coordinator() -> "QWidget":
         from blindread_app.coordinator.window import CoordinatorWindow
