@@ -3,6 +3,9 @@
 tests/benchmarks/bench_bad_input.py does the same for longer, under caps on memory and time.
 """
 
+import subprocess
+import sys
+
 import pytest
 
 from blindread.errors import InputError
@@ -44,3 +47,15 @@ def test_a_very_long_header_loses_no_column(tmp_path):
     names = [f"{n}{'x' * 150}" for n in range(900)]
     (path := tmp_path / "wide.csv").write_text(f"item,{','.join(names)}\na{',1' * 900}\n", "utf-8")
     assert len(read_table(path, ["item"]).columns) == 901
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux keeps to a cap on memory.")
+def test_a_file_that_does_not_fit_in_memory_is_refused_by_name(tmp_path):
+    (path := tmp_path / "vast.geojson").write_bytes(b"[" + b"{}," * 20_000_000 + b"{}]")
+    script = (
+        "import pathlib, resource, sys; from blindread.exchange.geojson import read_geojson;"
+        "resource.setrlimit(resource.RLIMIT_DATA, (1 << 29,) * 2);"
+        "read_geojson(pathlib.Path(sys.argv[1]))"
+    )
+    ended = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+    assert f"InputError: {path} needs more memory" in ended.stderr

@@ -14,7 +14,7 @@ from shapely.geometry.base import BaseGeometry
 
 from blindread.agreement.spatial.outlines import MAX_COORDINATE
 from blindread.errors import LISTED_PROBLEMS, InputError
-from blindread.exchange.text import MEGABYTE, decoded, read_bytes
+from blindread.exchange.text import MEGABYTE, decoded, read_bytes, within_memory
 
 MAX_BYTES = 200 * MEGABYTE
 SUFFIXES = (".geojson", ".json")
@@ -31,11 +31,12 @@ class Feature:
 
 def read_geojson(path: Path) -> list[Feature]:
     """From a collection, a list of features, one feature or a bare geometry."""
-    text = decoded(read_bytes(path, MAX_BYTES), path)
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not GeoJSON ({error}). Export it again.") from None
+    with within_memory(path):
+        text = decoded(read_bytes(path, MAX_BYTES), path)
+        try:
+            document = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not GeoJSON ({error}). Export it again.") from None
     if isinstance(document, dict):
         document = document.get("features", [document])
     if not isinstance(document, list):

@@ -12,7 +12,7 @@ from blindread.errors import InputError
 from blindread.exchange import reference_pictures
 from blindread.exchange.protocol_messages import sentences
 from blindread.exchange.spelling import NO_BREAK_SPACE, quoted
-from blindread.exchange.text import MEGABYTE, decoded, read_bytes
+from blindread.exchange.text import MEGABYTE, decoded, read_bytes, within_memory
 from blindread.files import written_whole
 from blindread.study.protocol import Protocol
 
@@ -36,12 +36,15 @@ def read_protocol(path: Path) -> Protocol:
     text = text.replace(NO_BREAK_SPACE, " ")
     if _ENDLESS_KEY.search(text):
         raise InputError(f"{path}: a key has over 100 parts. Check that it is the right file.")
-    try:
-        data = tomllib.loads(text)
-    except RecursionError:
-        raise InputError(f"{path}: its lists are nested too deeply. Check the brackets.") from None
-    except ValueError as error:
-        raise InputError(_syntax_problem(path, text, str(error))) from None
+    with within_memory(path):
+        try:
+            data = tomllib.loads(text)
+        except RecursionError:
+            raise InputError(
+                f"{path}: its lists are nested too deeply. Check the brackets."
+            ) from None
+        except ValueError as error:
+            raise InputError(_syntax_problem(path, text, str(error))) from None
     return protocol_from(data, str(path), reference_pictures.embed_all(data, path))
 
 

@@ -14,7 +14,7 @@ from blindread.exchange.grid import Grid, check_size, typed_column
 from blindread.exchange.problems import Problems
 from blindread.exchange.spelling import heading, quoted
 from blindread.exchange.table import Column, NumberColumn, Table
-from blindread.exchange.text import MEGABYTE, decoded, read_bytes
+from blindread.exchange.text import MEGABYTE, decoded, read_bytes, within_memory
 
 TableSource = str | PathLike[str] | pd.DataFrame | Table
 
@@ -37,13 +37,14 @@ def read_table(
     if isinstance(source, pd.DataFrame):
         return _table(_frame_grid(source, figures))
     path = Path(source)
-    data = read_bytes(path, MAX_BYTES)
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        from blindread.exchange.workbook import workbook_grid
+    with within_memory(path):
+        data = read_bytes(path, MAX_BYTES)
+        if data.startswith(_WORKBOOK_SIGNATURES):
+            from blindread.exchange.workbook import workbook_grid
 
-        grid = workbook_grid(data, str(path), expected, sheet)
-    else:
-        grid = delimited_grid(decoded(data, path), str(path), expected, figures)
+            grid = workbook_grid(data, str(path), expected, sheet)
+        else:
+            grid = delimited_grid(decoded(data, path), str(path), expected, figures)
     return replace(_table(grid), folder=path.absolute().parent)
 
 

@@ -1,5 +1,7 @@
 """Reading a user's file as bytes or as text, up to a stated size."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -7,6 +9,18 @@ from charset_normalizer import from_bytes
 from blindread.errors import InputError
 
 MEGABYTE = 1_000_000
+
+
+@contextmanager
+def within_memory(path: Path) -> Iterator[None]:
+    """Once parsed, a file that is within its limit can still be a hundred times its size."""
+    try:
+        yield
+    except MemoryError:
+        raise InputError(
+            f"{path} needs more memory than there is. Check that it is the right file, "
+            "and split it or close other programs."
+        ) from None
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
