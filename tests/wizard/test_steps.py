@@ -23,7 +23,15 @@ from blindread_app.reading.window import ReadingWindow
 from blindread_app.wizard.window import NewStudyWindow
 from tests.made_slides import write_slide
 from tests.protocol_editor.test_editor import enter
-from tests.windows import answer_file_dialog, click, every_text, fill_prompt, next_window, opened
+from tests.windows import (
+    answer_file_dialog,
+    click,
+    every_text,
+    fill_prompt,
+    next_window,
+    opened,
+    press,
+)
 from tests.wizard.driving import LEFT, Coordinator
 
 
@@ -127,6 +135,36 @@ def test_regions_are_drawn_chosen_and_removed_with_the_mouse(coordinator):
     assert regions_of(coordinator) == [second]
     click(coordinator.window, "Add the view")
     assert regions_of(coordinator) == [second, Region(0, 0, 800, 600)]
+
+
+def test_a_region_chosen_in_the_list_comes_into_view_in_its_own_colours(coordinator):
+    step, draft = coordinator.window.items.regions, coordinator.window.draft
+    for corner in 0, 400:
+        draft.add_region(next(iter(draft.slides.usable)), Region(corner, corner, 60, 60))
+    coordinator.choose("A region")
+    pane, middle = step.look.viewer.panes[0], QPointF(430, 430)
+    coordinator.qtbot.waitUntil(lambda: pane.tissue.is_sharp)
+
+    def colour():
+        return pane.grab().toImage().pixelColor(pane.to_screen(middle).toPoint())
+
+    stain = colour()
+    QTest.mouseClick(pane.viewport(), LEFT, pos=pane.to_screen(middle).toPoint())
+    assert pane.camera.centre == QPointF(400, 300)
+    assert colour().blue() < stain.blue() - 20
+    step.regions.setFocus()
+    press(step, "Up", "Down")
+    assert pane.camera.centre == middle
+    assert 60 * pane.camera.zoom > min(pane.width(), pane.height()) / 2
+    assert colour().blue() == pytest.approx(stain.blue(), abs=10)
+
+
+def test_tab_goes_through_the_expected_answers_from_top_to_bottom(coordinator):
+    coordinator.use_template("stromal TILs")
+    coordinator.go_to("Training")
+    coordinator.choose("Practice")
+    press(coordinator.window, "Tab", "y", "Tab", *"40", "Tab", *"15", "Tab", "Tab", *"Few")
+    assert list(coordinator.window.training.key.key.values()) == ["yes", "40", "15", "", "Few"]
 
 
 def test_a_mark_stays_with_its_region_and_a_rejected_sample_goes_on_record(coordinator, tmp_path):

@@ -58,8 +58,8 @@ def fill_design(sheet: Sheet, draft: ProtocolDraft, *, running: bool) -> None:
         mark = fields.share(sheet.slot(draft.keys["training"], "pass_mark", Training))
         sheet.add("Pass mark", mark, "Of the test's answers, which must match the key.")
 
+    sheet.heading("Pace and seed")
     if sheet.more("Batches, pace and seed", in_use="batch_size" in design):
-        sheet.heading("Pace and seed")
         sheet.add("A break after", fields.number(slot("batch_size"), "never"), "Items.")
         quick = fields.number(slot("too_quick_seconds"))
         sheet.add("Too quick under", quick, "Seconds. Such a reading is pointed out, and counts.")

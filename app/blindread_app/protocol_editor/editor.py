@@ -109,7 +109,7 @@ class ProtocolEditor(QWidget):
     def _start_from(self, template: Protocol) -> None:
         """The template's readers only hold the place of real ones."""
         readers = tuple(self._draft.keys.get("readers") or template.readers)
-        self._replace(template.model_copy(update={"readers": readers}))
+        self._replace(template.model_copy(update={"readers": readers}), " The readers stay.")
 
     def _open(self, path: Path) -> None:
         try:
@@ -117,13 +117,13 @@ class ProtocolEditor(QWidget):
         except InputError as error:
             tell(self, "That protocol cannot be used.", str(error))
 
-    def _replace(self, protocol: Protocol) -> None:
+    def _replace(self, protocol: Protocol, assurance: str = "") -> None:
         def replace() -> None:
             self.set_protocol(protocol)
             self.changed.emit()
 
         if self._is_edited:
-            words = "It takes the place of what you have entered."
+            words = f"It takes the place of what you have entered.{assurance}"
             confirm(self, f'Use "{protocol.title}"?', words, "Replace", replace)
         else:
             replace()

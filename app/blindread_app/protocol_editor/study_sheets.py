@@ -36,8 +36,9 @@ def fill_study(sheet: Sheet, draft: ProtocolDraft, *, running: bool) -> None:
     sheet.add("The study's question", question)
     unit = fields.text(sheet.slot(aims, "unit"), "One region of one section, a slide, a case…")
     sheet.add("What one item is", unit)
-    known = fields.flag(sheet.slot(aims, "patients_known"), "Each item's patient is known")
-    sheet.add("Patients", known, "Even where an item and its patient have the same name.")
+    if running:  # A new study has been told its patients in an earlier step.
+        known = fields.flag(sheet.slot(aims, "patients_known"), "Each item's patient is known")
+        sheet.add("Patients", known, "Even where an item and its patient have the same name.")
     findings: dict[object, str] = {None: "None named"}
     findings.update((name, str(name)) for name in draft.recorded)
     sheet.add("Primary finding", fields.choice(sheet.slot(aims, "primary_finding"), findings))

@@ -43,6 +43,7 @@ class KeyForm(QWidget):
                 line.textEdited.connect(self.edited)
             self._rows.addWidget(label(_heading(finding)))
             self._rows.addWidget(field)
+            self.setTabOrder(field, self.explanation)  # Qt puts the newest field last.
 
     def show_key(self, cells: Mapping[str, str]) -> None:
         """`cells` is by name in lower case."""
@@ -56,6 +57,6 @@ class KeyForm(QWidget):
 
 def _heading(finding: Finding) -> str:
     if not isinstance(finding, NumericFinding):
-        return finding.name
+        return finding.title
     within = f" ± {finding.tolerance:g}" if finding.tolerance else ", exactly"
-    return f"{finding.name} ({finding.unit or 'number'}{within})"
+    return f"{finding.title} ({finding.unit or 'number'}{within})"

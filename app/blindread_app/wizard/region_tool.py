@@ -1,6 +1,6 @@
 """Dragging out rectangles on a slide, and showing those that are there."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
@@ -14,6 +14,8 @@ from blindread_app.viewer.tools.strokes import Strokes
 
 SHORTEST_DRAG_PX = 6
 CHOSEN = QColor(255, 220, 0)
+LARGEST_TINTED_PX = 100
+"""A tint helps to find a small region, and would hide the stain of one that is being looked at."""
 
 
 class RegionTool:
@@ -33,7 +35,7 @@ class RegionTool:
         pane.set_tool(self)
 
     def show_regions(self, regions: Sequence[Region], chosen: Region | None) -> None:
-        self._all.trace(map(rectangle, regions))
+        self._all.trace([*map(rectangle, regions)])
         self._chosen.trace([rectangle(chosen)] if chosen else [])
 
     def press(self, pane: SlidePane, point: QPointF, event: QMouseEvent) -> None:
@@ -60,13 +62,16 @@ class RegionTool:
 class _Rectangles(Overlay):
     def __init__(self, pane: SlidePane, colour: QColor, tint: int = 0) -> None:
         super().__init__(pane)
-        self._colour, self._tint, self._strokes = colour, tint, Strokes([])
+        self._colour, self._tint = colour, tint
+        self.trace([])
 
-    def trace(self, rectangles: Iterable[QRectF]) -> None:
+    def trace(self, rectangles: Sequence[QRectF]) -> None:
+        self._widest = max((abs(box.width()) for box in rectangles), default=0)
         sides = ((box.left(), box.top(), box.right(), box.bottom()) for box in rectangles)
         corners = [((x0, y0), (x1, y0), (x1, y1), (x0, y1)) for x0, y0, x1, y1 in sides]
         self._strokes = Strokes(corners, closed=True)
         self.update()
 
     def draw(self, painter: QPainter, camera: Camera) -> None:
-        self._strokes.draw(painter, camera, self._colour, self._tint)
+        is_small = self._widest * camera.zoom <= LARGEST_TINTED_PX
+        self._strokes.draw(painter, camera, self._colour, self._tint if is_small else 0)

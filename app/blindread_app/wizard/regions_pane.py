@@ -25,6 +25,7 @@ from blindread_app.wizard.sampling_dialog import SamplingDialog
 
 GEOJSON = "QuPath annotations (*.geojson *.json)"
 HINT = "Or drag on the slide to draw one. The right button pans."
+SHARE_OF_VIEW = 0.7
 
 
 class RegionsPane(QWidget):
@@ -38,6 +39,8 @@ class RegionsPane(QWidget):
         self.slides, self.regions = RowTable("Regions", "Slide"), RowTable("No.", "Size")
         self.slides.selectionModel().currentRowChanged.connect(self._show_slide)
         self.regions.selectionModel().currentRowChanged.connect(self._outline)
+        self.regions.selectionModel().currentRowChanged.connect(self._visit)
+        self.regions.clicked.connect(self._visit)
         self.sampler = SamplingDialog(self, self._sample)
         self._remove_button = button("Remove region", self._remove)
         QShortcut(QKeySequence.StandardKey.Delete, self).activated.connect(self._remove)
@@ -90,6 +93,13 @@ class RegionsPane(QWidget):
         self._remove_button.setEnabled(place >= 0)
         if self._tool:
             self._tool.show_regions(regions, regions[place] if place >= 0 else None)
+
+    def _visit(self) -> None:
+        """Only from the list: a region that was clicked or drawn on the slide is in view."""
+        if self.regions.hasFocus() and (place := self.regions.currentIndex().row()) >= 0:
+            pane, box = self.look.viewer.panes[0], rectangle(self._placed[place].region)
+            zoom = SHARE_OF_VIEW * min(pane.width() / box.width(), pane.height() / box.height())
+            pane.look(pane.camera.zoomed(zoom).centred(box.center()))
 
     def _choose(self, point: QPointF) -> None:
         under = (n for n, each in enumerate(self._placed) if rectangle(each.region).contains(point))

@@ -81,7 +81,7 @@ def summary(protocol: Protocol, items: Sequence[Item]) -> dict[str, str]:
         "One item is": protocol.aims.unit or "Not stated",
         "Patients": f"{len({item.patient for item in real}):,}",
         "Training": training if len(real) < len(items) else "None",
-        "Findings": ", ".join(finding.name for finding in protocol.findings),
+        "Findings": ", ".join(finding.title for finding in protocol.findings),
         "Readers": ", ".join(protocol.readers),
         "Design": "; ".join(parts),
         "Context shown": ", ".join(protocol.context) or "None",
