@@ -337,7 +337,7 @@ def with_a_test(make_study, slide):
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ("low", "passed the test (1 of 1 answers match the key) and needs a second pack"),
+        ("low", "passed the test (1 of 1 answers match the key) and needs another pack"),
         ("high", "did not pass the test (0 of 1 answers match the key)"),
     ],
 )
@@ -349,13 +349,24 @@ def test_the_coordinator_is_told_what_follows_a_test_taken_in_a_pack(
     fill_prompt(qtbot, {"Reader": "ben"})
     answer_file_dialog(qtbot, pack := tmp_path / "pack.blindread")
     box = next_window(qtbot, QMessageBox)
-    assert "after a pass needs a second" in box.text()
+    assert "needs another after passing" in box.text()
     box.close()
+    until(qtbot, lambda: [row[:2] for row in window.page.packs.rows] == [(1, "ben")])
     read_on(pack, "ben", given)
     click(window, "Collect")
     answer_file_dialog(qtbot, pack)
     until(qtbot, lambda: f"ben {words}" in window.page.status.text())
     assert overview(with_a_test).readers[1].state.startswith(words)
+
+
+def test_a_reader_who_has_a_pack_is_not_the_one_proposed_to_read_here(
+    make_study, coordinate, qtbot, tmp_path
+):
+    window = coordinate(path := make_study())
+    assert window.page.read_button.text() == "Read as ana"
+    blindread.pack_for_reader(path, "ana", tmp_path / "pack.blindread")
+    window.study.look_for_changes()
+    until(qtbot, lambda: window.page.read_button.text() == "Read as ben")
 
 
 def test_the_commands_say_that_a_second_pack_follows_a_test(

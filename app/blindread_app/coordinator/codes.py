@@ -9,7 +9,10 @@ from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.text import button, label
 
-WORDS = "Give each person their own code. They are shown only now; a lost one can be replaced."
+WORDS = (
+    "Give each person their own code; those who work in a pack need none. "
+    "They are shown only now; a lost one can be replaced."
+)
 
 
 class CodesDialog(QDialog):

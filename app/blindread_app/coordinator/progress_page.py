@@ -25,7 +25,7 @@ class ProgressPage(QWidget):
     def __init__(self, study: OpenStudy) -> None:
         super().__init__()
         self._study = study
-        self._behind: list[int] = []
+        self._due: list[int] = []
         self._summary = label(role="quiet")
         self._synthetic = label(SYNTHETIC, "notice")
         self._no_backup = label(role="problem")
@@ -38,9 +38,7 @@ class ProgressPage(QWidget):
         self._adjudicate_button = button("Adjudicate…", self._adjudicate)
         self._report_button = button("Export report…", lambda: save_report(self, study))
         steps = row(
-            _step(
-                "1  Read", "Each reader answers alone, in an order of their own.", self.read_button
-            ),
+            _step("1  Read", "Here, or elsewhere in a pack from the page Sites.", self.read_button),
             _step(
                 "2  Adjudicate",
                 "Settle disagreements, without changing a reading.",
@@ -100,13 +98,15 @@ class ProgressPage(QWidget):
         self._bar.setValue(read)
         self._synthetic.setVisible(now.protocol.synthetic)
         behind = [place for place, r in enumerate(now.readers) if r.read < r.assigned]
+        # To read here what is out in a pack would answer it twice.
+        due = [place for place in behind if not now.readers[place].has_pack]
         chosen = self.readers.currentIndex().row()
-        was_behind, self._behind = chosen in self._behind, behind
+        was_due, self._due = chosen in self._due, due
         self.readers.show_rows(now.reader_rows)
-        if chosen < 0 or (was_behind and chosen not in behind):
-            chosen = next(iter(behind), max(chosen, 0))
+        if chosen < 0 or (was_due and chosen not in due):
+            chosen = next(iter(due), max(chosen, 0))
         self.readers.selectRow(chosen)
-        restyle(self.read_button, "primary", bool(behind))
+        restyle(self.read_button, "primary", bool(due))
         restyle(self._report_button, "primary", not behind and not now.undecided)
         restyle(self._adjudicate_button, "primary", not behind and bool(now.undecided))
         self._problem_box.setVisible(bool(now.problems))

@@ -41,6 +41,7 @@ class ReaderOverview:
     assigned: int
     state: str
     pace: pace.Pace | None
+    has_pack: bool
 
     @property
     def row(self) -> Row:
@@ -109,6 +110,7 @@ def overview(path: Path, *, in_full: bool = True) -> Overview:
                 p.assigned,
                 _state(study, protocol, id_, p, away.get(id_)) + _to_choose(rivalled.get(id_)),
                 paces.get(name),
+                id_ in away,
             )
             for id_, name in people.readers(study).items()
             for p in [counted.get(name, ReaderProgress(name, 0, 0, 0))]

@@ -25,11 +25,11 @@ def standing(study: StudyFile, protocol: Protocol, pack: packs.HandoutState) -> 
         return ""
     if score := qualifying_score(study, protocol, work):
         if score.passed:
-            return f"passed the test ({score}) and needs a second pack, with the study's items"
-        return f"did not pass the test ({score}), and can be allowed another attempt"
+            return f"passed the test ({score}) and needs another pack, with the study's items"
+        return f"did not pass the test ({score}), and can be allowed another attempt under People"
     if pack.is_back:
         return "needs a pack with the new attempt at the test"
-    return "has a pack with only the training and its test, and after a pass needs a second"
+    return "has a pack with only the training, and needs another after passing its test"
 
 
 def news(study: StudyFile, readers: Collection[int]) -> list[str]:

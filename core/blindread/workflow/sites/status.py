@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from blindread.store import packs, people, readings
+from blindread.store import events, packs, people, readings
 from blindread.store.file import FileKind, StudyFile
 from blindread.workflow.access import as_coordinator
 
-COLUMNS = "Pack", "For", "Handed out", "Holds", "Come back", "Last collected"
+COLUMNS = "Pack", "For", "Handed out", "Holds", "Returned", "Last collected", "In the record as"
 
 
 def latest_packs(study: StudyFile) -> dict[int, packs.HandoutState]:
@@ -20,18 +20,19 @@ def packs_out(path: Path) -> tuple[list[tuple[str | int, ...]], int]:
     with as_coordinator(path) as study:
         names = people.everyone(study)
         rows: list[tuple[str | int, ...]] = []
-        for chain, state in packs.handouts(study).items():
+        for number, (chain, state) in enumerate(packs.handouts(study).items(), 1):
             handout, last = state.handout, state.last_collected
             is_readers = handout.kind is FileKind.READERS_PACK
             count = len(handout.assignments if is_readers else handout.items)
             rows.append(
                 (
-                    chain[-6:],
+                    number,
                     ", ".join(names[person] for person in handout.people),
                     f"{state.at.astimezone():%Y-%m-%d}",
                     f"{count:,} to {'read' if is_readers else 'adjudicate'}",
                     state.returned,
                     f"{last.astimezone():%Y-%m-%d %H:%M}" if last else "never",
+                    events.place(study, chain),
                 )
             )
         return rows, len(readings.rivals(study))
