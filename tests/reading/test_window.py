@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -50,6 +51,20 @@ def test_the_keys_fill_in_a_form_and_enter_saves_it(make_study, read, qtbot):
     seen(qtbot, window)
     assert (window.panel.form.answers, window.note.text()) == ({}, "")
     assert load_ratings(path).findings["size"].value.tolist() == [12.5]
+
+
+def test_feedback_says_what_was_expected_and_what_was_never_asked(make_study, slide, read):
+    practice, real = regions(slide, 2)
+    key = {"training": "practice", "grade": "high", "size": "12"}
+    findings = [GRADE, SIZE | {"ask_if": {"grade": ["high"]}}]
+    path = make_study(
+        items=[replace(practice, attributes=key), real], findings=findings, training={}
+    )
+    press(window := read(path), "2", "Return")
+    text = every_text(window)
+    assert "Grade: expected high. You said low." in text
+    assert "Size: expected 12 µm. You were not asked." in text
+    assert "Save and next" not in text
 
 
 def test_enter_on_an_incomplete_form_says_what_is_missing(make_study, read):

@@ -2,8 +2,10 @@
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from blindread.study.answers import Skipped
 from blindread.study.decisions import in_words
 from blindread.study.items import Purpose
+from blindread.study.training import Marked
 from blindread.workflow.sittings.presentation import Feedback, Presentation, ReadingProgress
 from blindread_app.widgets.layout import STRETCH, TIGHT, column, row
 from blindread_app.widgets.text import label
@@ -50,10 +52,13 @@ def _model_says(shown: Presentation) -> str:
 
 
 def _feedback(feedback: Feedback) -> str:
-    lines = [
-        f"{'✓' if mark.matches else '✗'}  {mark.finding.title}: the key says "
-        f"{in_words(mark.expected, mark.finding)}"
-        + ("." if mark.matches else f", and you said {in_words(mark.given, mark.finding)}.")
-        for mark in feedback.marks
-    ]
-    return "\n".join(filter(None, [*lines, feedback.explanation]))
+    return "\n".join(filter(None, [*map(_verdict, feedback.marks), feedback.explanation]))
+
+
+def _verdict(mark: Marked) -> str:
+    expected = f"{mark.finding.title}: expected {in_words(mark.expected, mark.finding)}."
+    if mark.matches:
+        return f"✓  {expected}"
+    if isinstance(mark.given, Skipped):
+        return f"✗  {expected} You were not asked."
+    return f"✗  {expected} You said {in_words(mark.given, mark.finding)}."

@@ -26,6 +26,7 @@ Key = Qt.Key
 FORM_WIDTH_IN_LETTERS = 52
 ANSWERED_ELSEWHERE = "Not saved: you had answered that item in another window. That answer stands."
 NOTE_PAUSE_MS = 300
+SAVE, NEXT = "Save and next  ⏎", "Next  ⏎"
 GO_ON = "Look again if you wish, then press Enter."
 KEYS = (
     *panel.KEYS,
@@ -54,7 +55,7 @@ class ReadingWindow(QWidget):
         self.status = StatusLine()
         self._header = Header()
         self._back = button("Back", self._go_back)
-        self._submit_button = button("Save and next  ⏎", self._submit, primary=True)
+        self._submit_button = button(SAVE, self._submit, primary=True)
         self._pause = PausePage(self._go_back, self._submit, self.close, session.outbox)
         self._send_back = SendBack(session.outbox)
         self._note_pause = QTimer(self, singleShot=True, interval=NOTE_PAUSE_MS)
@@ -142,6 +143,7 @@ class ReadingWindow(QWidget):
                 self.note.setReadOnly(bool(shown.feedback))
                 self._back.setEnabled(can_go_back)
                 self._submit_button.setEnabled(bool(shown.feedback))
+                self._submit_button.setText(NEXT if shown.feedback else SAVE)
                 self.status.say(f"{news} {GO_ON if shown.feedback else 'Loading…'}".strip())
             elif pause := self._session.pause:
                 self._pause.show_pause(pause, progress, can_go_back=can_go_back)
