@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
@@ -14,6 +14,7 @@ from blindread.workflow.record.erasing import erase_patient
 from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread_app.adjudication.entrance import adjudication_entrance
 from blindread_app.adjudication.window import AdjudicationWindow
+from blindread_app.form.choices import Choice
 from tests.made_studies import GRADE, SIZE, read_all
 from tests.windows import click, every_text, next_window, opened, press
 
@@ -206,3 +207,35 @@ def test_marks_enter_the_queue_by_their_overlap_and_show_as_layers(make_study, q
     assert window.layers.drawn[-1].label == "largest gap 20 µm"
     press(window, "Alt+B", "3", *"Follows the glands", "Return")
     assert decisions(path)[0].decision.outcome == box(240, 100)
+
+
+def test_a_disputed_tick_shows_what_was_drawn_because_of_it(make_study, qtbot):
+    seen = {"name": "seen", "scale": "multiple", "categories": ["fold", "blur"]}
+    outlines = [
+        {"name": name, "scale": "outline", "unit": "µm²", "ask_if": {"seen": [name]}}
+        for name in seen["categories"]
+    ]
+    path = make_study(items=1, findings=[seen, *outlines], adjudication={"show_names": True})
+    read_all(path, "ana", [("fold; blur", box(200, 100), box(310, 20))])
+    read_all(path, "ben", [("blur", box(310, 20))])
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
+    assert [(layer.label, layer.shapes) for layer in window.layers.drawn] == [
+        ("ana", box(200, 100).shapes)
+    ]
+    press(window, *"26", *"It is there", "Return")
+    assert "All decided" in every_text(window)
+    press(window, "Esc")
+    qtbot.waitUntil(lambda: window not in QApplication.topLevelWidgets())
+
+
+def test_an_outcome_that_is_opened_again_has_the_keys_until_a_cause_is_clicked(disputed, qtbot):
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path := disputed(), "judge")()))
+    [card] = window.decision.panel.cards.values()
+    press(window, "2")
+    qtbot.mouseClick(card, Qt.MouseButton.LeftButton, pos=QPoint(3, 3))
+    press(window, "3")
+    qtbot.mouseClick(card, Qt.MouseButton.LeftButton, pos=QPoint(3, 3))
+    [mistake] = (one for one in window.findChildren(Choice) if "mistake" in every_text(one))
+    qtbot.mouseClick(mistake, Qt.MouseButton.LeftButton)
+    press(window, *"Looked again", "Return")
+    assert decisions(path)[0].decision == Decision(Value("high"), Cause.MISTAKE, "Looked again")

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -218,3 +218,11 @@ def test_a_test_that_was_begun_elsewhere_opens_nothing_in_a_pack(trained, tmp_pa
         answer(session, "low")
     read_on(trained, "ana", "high", most=1)
     assert pack_for_reader(trained, "ana", tmp_path / "pack") == 1
+
+
+def test_a_period_is_open_by_the_minute_that_the_reader_was_told(make_study, monkeypatch):
+    path = make_study(design={"rounds": 2})
+    words = read_on(path, "ana")[1].words
+    told = datetime.strptime(words, "Period 2 opens on %d %B %Y at %H:%M.").astimezone(UTC)
+    monkeypatch.setattr(events, "now", lambda: told)
+    assert read_on(path, "ana")[0] == 3

@@ -60,7 +60,7 @@ class DecisionPanel(QWidget):
         layout.setStretchFactor(self._forms, 1000)
 
         self._unresolved.clicked.connect(lambda: self._change(DecisionDraft.leave_unresolved))
-        self._causes.picked.connect(lambda n: self._set("cause", CAUSES[n]))
+        self._causes.picked.connect(lambda n: self._choose_cause(CAUSES[n]))
         self._consequences.picked.connect(lambda n: self._pass_consequence(CONSEQUENCES[n]))
         self.rationale.textEdited.connect(self._edit_rationale)
 
@@ -126,6 +126,11 @@ class DecisionPanel(QWidget):
             self._pass_consequence(None)
         self.rationale.insert(text)
 
+    def _choose_cause(self, cause: Cause) -> None:
+        """A click on one ends a number or a drawing, as a click on the next finding would."""
+        if self.panel.form.current is None or self.panel.change(Form.go_to_missing):
+            self._set("cause", cause)
+
     def _pass_consequence(self, chosen: Consequence | None) -> None:
         self._change(lambda draft: draft.pass_consequence(chosen))
 
@@ -169,7 +174,6 @@ class DecisionPanel(QWidget):
             for name, box in self.dissent.items():
                 box.setChecked(name in draft.dissent)
             (self.rationale if stage is Stage.RATIONALE else self.window()).setFocus()
-        self._fit_form()
         self.refreshed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

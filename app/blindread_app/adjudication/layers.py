@@ -92,7 +92,7 @@ class Layers(QWidget):
         for place, opinion in enumerate(self._hearing.opinions if self._hearing and panes else ()):
             if self.whose.currentIndex() not in (0, place + 1):
                 continue
-            colour, shapes = reader_colour(place), opinion.answer.shapes
+            colour, shapes = reader_colour(place), opinion.answer.shapes + opinion.follow_ups
             if self.looked.isChecked() and opinion.trail:
                 views = (v.view for v in opinion.trail.visits if v.view.image < len(panes))
                 self.drawn += [field_of_view(panes[v.image], v, QColor(colour)) for v in views]

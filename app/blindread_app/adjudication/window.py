@@ -22,7 +22,7 @@ from blindread_app.form.panel import FormPanel
 from blindread_app.viewer.slide_viewer import SlideViewer
 from blindread_app.viewer.tools import toolbox
 from blindread_app.widgets.key_sheet import show_keys
-from blindread_app.widgets.layout import GAP, PAGE, STRETCH, TIGHT, column, holder, row
+from blindread_app.widgets.layout import GAP, PAGE, STRETCH, TIGHT, WIDE, column, holder, row
 from blindread_app.widgets.send_back import SendBack
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.text import button, label
@@ -60,7 +60,7 @@ class AdjudicationWindow(QWidget):
         self._stage = QStackedWidget()
         self._stage.addWidget(holder(row(self._middle(), self._right(), gap=0)))
         self._nothing = label(role="title")
-        self._stage.addWidget(_nothing_listed(self._nothing))
+        self._stage.addWidget(_nothing_listed(self._nothing, self.close))
         self.setLayout(row(self._left(), self._stage, gap=0, grow=self._stage))
 
         self.queue.chosen.connect(self._show_case)
@@ -120,7 +120,7 @@ class AdjudicationWindow(QWidget):
             "PgUp": lambda: self.queue.step(-1),
             "Ctrl+D": self._defer,
             "Ctrl+Q": self.close,
-            "Esc": self.setFocus,
+            "Esc": self.close if self._stage.currentIndex() else self.setFocus,
             "F1": self._show_keys,
             "F2": self.decision.rationale.setFocus,
             "Ctrl+F": lambda: cycle(self.queue.states),
@@ -233,7 +233,7 @@ class AdjudicationWindow(QWidget):
         if (hearing := self.hearing) is None or not self._seen:
             return
         panel = self.decision.panel
-        if (panel.form.has_entry or hearing.blind_form) and not panel.change(Form.go_to_missing):
+        if (panel.form.current or hearing.blind_form) and not panel.change(Form.go_to_missing):
             return
         with self.status.catching():
             if (draft := self.decision.draft) is None:
@@ -253,8 +253,11 @@ class AdjudicationWindow(QWidget):
         show_keys(self, {"Deciding": KEYS, "Drawing": toolbox.KEYS, "Looking": SlideViewer.KEYS})
 
 
-def _nothing_listed(heading: QLabel) -> QFrame:
+def _nothing_listed(heading: QLabel, close: Callable[[], object]) -> QFrame:
     words = label(NOTHING_LISTED, "quiet")
     for text in heading, words:
         text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    return holder(column(STRETCH, heading, words, STRETCH, margin=8 * PAGE))
+    leave = button("Close (Escape)", close)
+    leave.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    parts = heading, words, row(STRETCH, leave, STRETCH)
+    return holder(column(STRETCH, *parts, STRETCH, gap=WIDE, margin=8 * PAGE))

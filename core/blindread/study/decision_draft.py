@@ -32,7 +32,7 @@ class DecisionDraft:
 
     @property
     def stage(self) -> Stage:
-        if not (self.unresolved or self.form.complete):
+        if not self.unresolved and (self.form.current or not self.form.complete):
             return Stage.OUTCOME
         if self.needs_cause and self.cause is None:
             return Stage.CAUSE

@@ -10,10 +10,12 @@ from blindread.store.adjudications import Adjudication, Subject
 from blindread.store.file import FileKind, StudyFile
 from blindread.study.alias import alias
 from blindread.study.answers import Answer, Skipped, Value
+from blindread.study.checklist import part_name
 from blindread.study.decision_draft import DecisionDraft
 from blindread.study.decisions import Decision
 from blindread.study.findings import Finding
 from blindread.study.form import Form
+from blindread.study.shapes import Shapes
 from blindread.study.trail import Trail
 from blindread.workflow.access import is_protected, require_code
 from blindread.workflow.people import find_or_enrol, find_person
@@ -35,6 +37,8 @@ class Opinion:
     trail: Trail | None = None
     is_initial: bool = True
     """Else it is the tie-breaker's own."""
+    follow_ups: Shapes = ()
+    """What was drawn because of this answer, such as the outline of a fold that was ticked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,6 +188,14 @@ class AdjudicationSession(Sitting):
         )
         return list(dict.fromkeys(unanswered))
 
+    def _asked_after(self, name: str) -> list[str]:
+        return [
+            finding.name
+            for finding in self.protocol.recorded
+            for source, categories in finding.ask_if.items()
+            if name in (source, *(part_name(source, category) for category in categories))
+        ]
+
     def _opinions(
         self, subject: Subject, panel: Sequence[readings.StoredReading]
     ) -> tuple[Opinion, ...]:
@@ -191,12 +203,18 @@ class AdjudicationSession(Sitting):
         if self.protocol.adjudication.show_names:
             names = people.everyone(self._study)
             labelled = {names[stored.reader]: stored for stored in panel}
+        following = self._asked_after(subject.finding)
         opinions = [
             Opinion(
                 label,
                 stored.reading.answers.get(subject.finding, Skipped()),
                 stored.reading.note,
                 Trail.from_json(stored.reading.trail) if stored.reading.trail else None,
+                follow_ups=tuple(
+                    shape
+                    for name in following
+                    for shape in stored.reading.answers.get(name, Skipped()).shapes
+                ),
             )
             for label, stored in labelled.items()
         ]

@@ -117,7 +117,8 @@ def _past_the_washout(
     long_ago = (events.now() - washout).isoformat(timespec="microseconds")
     if ready := [each for each, at in seen.items() if at <= long_ago]:
         return ready
-    opens = (datetime.fromisoformat(min(seen.values())) + washout).astimezone()
+    rounding_up = timedelta(minutes=1, microseconds=-1)  # No seconds are shown.
+    opens = (datetime.fromisoformat(min(seen.values())) + washout + rounding_up).astimezone()
     return Pause(
         "The washout has not ended",
         f"Period {period} opens on {opens.day} {opens:%B %Y at %H:%M}.",
