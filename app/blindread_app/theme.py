@@ -65,5 +65,6 @@ def apply_theme(app: QApplication) -> None:
     sheet = Template((RESOURCES / "style.qss").read_text("utf-8"))
     app.setStyle("Fusion")
     app.setPalette(palette)
-    app.setStyleSheet(sheet.substitute(asdict(c), heading=points * 1.15, title=points * 1.6))
+    sizes = {"heading": points * 1.15, "title": points * 1.6}
+    app.setStyleSheet(sheet.substitute(asdict(c) | sizes, tick=(RESOURCES / "tick.svg").as_posix()))
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))

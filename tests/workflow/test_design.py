@@ -9,6 +9,7 @@ from blindread.store.file import StudyFile
 from blindread.store.labels import Label, LabelKind
 from blindread.study.answers import Value
 from blindread.study.trail import Trail
+from blindread.workflow.results.reporting import export_report
 from blindread.workflow.running import changes
 from blindread.workflow.running.overview import overview, protocol_of
 from blindread.workflow.setting_up.creation import add_items
@@ -118,6 +119,9 @@ def test_only_a_passed_test_opens_the_items_and_training_never_counts(trained):
     assert [read_on(trained, reader)[0] for reader in ("ana", "ben")] == [2, 2]
     assert load_ratings(trained).items == ("item 3", "item 4")
     assert [reader.pace.readings for reader in overview(trained).readers] == [2, 2]
+    export_report(trained, report := trained.with_suffix(".html"))
+    assert "After failing the test, 1 reader had another attempt." in report.read_text("utf-8")
+    assert "Offline copies" not in report.read_text("utf-8")
 
 
 def test_a_training_item_needs_a_key_that_fits(make_study, slide):

@@ -60,7 +60,7 @@ class Prompt(QDialog):
         act.setDefault(True)
         next((field for field in fields.values() if not _text(field)), act).setFocus()
         self._worker = Worker(self)
-        self._worker.failed.connect(self.status.complain)
+        self._worker.failed.connect(self._refuse)
         for each in cancel, act:
             self._worker.busy_changed.connect(each.setDisabled)
 
@@ -73,6 +73,15 @@ class Prompt(QDialog):
         texts, work = {name: _text(field) for name, field in self.fields.items()}, self._work
         self.status.say("")
         self._worker.start(lambda _: work(texts), self._finish)
+
+    def _refuse(self, reason: str) -> None:
+        """A secret cannot be seen to be corrected, so typing replaces it."""
+        self.status.complain(reason)
+        lines = (field for field in self.fields.values() if isinstance(field, QLineEdit))
+        secret = next((f for f in lines if f.echoMode() is QLineEdit.EchoMode.Password), None)
+        if secret and all(map(_text, self.fields.values())):
+            secret.setFocus()
+            secret.selectAll()
 
     def _finish(self, result: object) -> None:
         # First, so that a window which it opens keeps the application from ending.

@@ -1,6 +1,8 @@
 """For the holder of a pack: what has not been sent yet, and the way to send it."""
 
+import re
 from contextlib import suppress
+from itertools import chain, count, filterfalse
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -41,8 +43,12 @@ class SendBack(QWidget):
             self._unsent.setText(f"{unsent:,} not sent yet" if unsent else "Nothing to send")
 
     def _ask_where(self) -> None:
-        if self._proposal:
-            ask_to_save(self, "Send back", self._proposal, RETURNS, self._write)
+        if last := self._proposal:
+            stem = re.sub(r" \(\d+\)$", "", last.stem)
+            names = chain([last], (last.with_stem(f"{stem} ({n})") for n in count(2)))
+            ask_to_save(
+                self, "Send back", next(filterfalse(Path.exists, names)), RETURNS, self._write
+            )
 
     def _write(self, output: Path) -> None:
         if not (outbox := self._outbox):

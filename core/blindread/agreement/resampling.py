@@ -46,7 +46,7 @@ class Resampler:
         """Units by terms, from each row's unit and terms. None counts the rows."""
         return np.column_stack([np.bincount(unit, term, self.units) for term in terms])
 
-    def totals(self, sums: Floats, resamples: slice = EVERY) -> Floats:
+    def totals(self, sums: NDArray[np.floating], resamples: slice = EVERY) -> Floats:
         """From units by terms to terms by resamples. Centre the terms first: this is float32."""
         present = sums.any(1)
         if 2 * np.count_nonzero(present) > len(sums):

@@ -51,6 +51,8 @@ class Counts:
     test_items: int
     set_aside: int
     """Assignments answered differently in two places, which wait for the coordinator's choice."""
+    retested_readers: int
+    readers_with_packs: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +148,14 @@ def counts(study: StudyFile) -> Counts:
                total(purpose = 'test' AND NOT gone)
            FROM (SELECT purpose, id IN withdrawn_item AS gone FROM item)"""
     )
-    return Counts(*material, *map(int, (*readings, imported, released, *aside, rivalled)))
+    [readers] = study.rows(
+        f"""SELECT (SELECT count(DISTINCT reader) FROM assignment WHERE round > 1
+                    AND item IN (SELECT id FROM item WHERE purpose = 'test')),
+                   (SELECT count(DISTINCT reader) FROM reading WHERE chain != ? AND item {REAL})""",
+        study.chain,
+    )
+    rest = *readings, imported, released, *aside, rivalled
+    return Counts(*material, *map(int, rest), *readers)
 
 
 def washouts(study: StudyFile) -> list[Washout]:

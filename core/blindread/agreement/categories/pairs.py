@@ -174,7 +174,7 @@ class PairAnalyser:
     @cached_property
     def _disputes(self) -> Floats:
         """By category, all the prior's mass on disagreement."""
-        return Tally.of_pair(self._scale, self._prior).split + self._top_up[1]
+        return np.asarray(Tally.of_pair(self._scale, self._prior).split + self._top_up[1])
 
     @cached_property
     def _prior(self) -> Floats:

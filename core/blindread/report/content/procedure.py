@@ -22,12 +22,15 @@ def procedure(record: StudyRecord | None) -> str:
     if not record or record.counts.imported == record.counts.initial:
         return ""
     protocol, amendments = record.protocol, len(record.versions) - 1
+    away = record.counts.readers_with_packs
     seed = "" if protocol.seed is None else f" (randomisation seed {protocol.seed})"
     return joined(
         [
             _training(record),
             f"Readings were made in Blindread {_dates(record)}, by each reader in an order of "
             f"their own that was fixed in advance{seed}.",
+            f"Offline copies that held only their own work were used by {counted(away, 'reader')}."
+            * bool(away),
             _sight(record),
             "Any finding could be marked not assessable, and no answer was preselected.",
             _occasions(record),
@@ -68,7 +71,14 @@ def _training(record: StudyRecord) -> str:
     if counts.test_items and training:
         test = f"a qualifying test of {counted(counts.test_items, 'item')}"
         parts.append(f"{test} with a pass mark of {100 * training.pass_mark:g}%")
-    return f"The study began with {listed(parts)}." if parts else ""
+    again = counts.retested_readers
+    return joined(
+        [
+            f"The study began with {listed(parts)}." if parts else "",
+            f"After failing the test, {counted(again, 'reader')} had another attempt."
+            * bool(again),
+        ]
+    )
 
 
 def _sight(record: StudyRecord) -> str:
