@@ -13,7 +13,7 @@ from blindread.exchange.table_reader import read_table
 from blindread.slides.facts import inspect_slide
 from tests.bad_files import KINDS, mutated, oversized, refusals, write_sound_files
 
-SEEDS = (*range(20), 22, 124, 137, 339)
+SEEDS = (*range(20), 22, 124, 137, 339, 471)
 
 
 @pytest.fixture(scope="module")

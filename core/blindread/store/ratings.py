@@ -10,7 +10,7 @@ import pandas as pd
 from blindread.agreement.derived import with_derived
 from blindread.agreement.ratings import Ratings, State
 from blindread.bulk import in_bulk
-from blindread.store import people, protocols, readings
+from blindread.store import attributes, people, protocols, readings
 from blindread.store.file import DAMAGED, FileKind, StoreError, StudyFile
 from blindread.study.alias import alias
 from blindread.study.answers import NOT_ASSESSABLE, SKIPPED
@@ -91,6 +91,6 @@ def ratings(study: StudyFile, answers: pd.DataFrame | None = None) -> Ratings:
 
 
 def _by_attribute(documents: Sequence[str]) -> dict[str, tuple[str, ...]]:
-    owners = [json.loads(document) for document in documents]
+    owners = list(map(attributes.decoded, documents))
     names = dict.fromkeys(name for owner in owners for name in owner)
     return {name: tuple(owner.get(name, "") for owner in owners) for name in names}

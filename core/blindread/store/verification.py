@@ -3,10 +3,8 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from blindread.bulk import in_bulk
-from blindread.store import assignments, events, items, labels, people, protocols
+from blindread.store import assignments, attributes, events, items, labels, people, protocols
 from blindread.store.erasure import SEALED, erased
 from blindread.store.events import Kind
 from blindread.store.file import StudyFile
@@ -109,13 +107,12 @@ def _altered_plan(study: StudyFile) -> Iterator[str]:
 
 def _senseless_plan(study: StudyFile) -> Iterator[str]:
     """What no event vouches for, a pack's plan and any slide's size, must at least be readable."""
-    attributes = "SELECT attributes FROM item UNION SELECT attributes FROM person"
+    documents = "SELECT attributes FROM item UNION SELECT attributes FROM person"
     one_per_slide = "SELECT DISTINCT min(item) FROM image GROUP BY slide"
-    texts_by_name = TypeAdapter(dict[str, str]).validate_json
     try:
         protocols.current(study)
-        for [document] in study.rows(attributes):
-            texts_by_name(document)
+        for [document] in study.rows(documents):
+            attributes.decoded(document)
         for [item] in study.rows("SELECT id FROM item" if study.is_pack else one_per_slide):
             items.images(study, item, Path())
     except (ValueError, TypeError):
