@@ -14,7 +14,7 @@ from blindread.report.writers.text import plain_text
 from blindread.store import labels
 from blindread.store.file import StudyFile
 from blindread.study.answers import Value
-from blindread.study.decisions import Cause, Decision
+from blindread.study.decisions import Cause, Decision, Unresolved
 from blindread.study.protocol import Protocol
 from blindread.study.shapes import Points, Polygon
 from blindread.workflow.audits.model_audits import audit_models
@@ -192,6 +192,21 @@ def adjudicate(path, name, value):
     with AdjudicationSession.open(path, name) as session:
         case = next(c for c in session.cases if c.is_open and c.subject.arm == "alone")
         session.decide(session.hear(case), Decision(Value(value), next(iter(Cause)), "Because."))
+
+
+def test_the_adjudicated_reference_is_primary_once_no_case_waits(make_study):
+    path = make_study(items=3, readers=["ana", "ben", "cho"])
+    import_model_outputs(path, long("model", m=["high"] * 3))
+    for reader, grade in ("ana", "low"), ("ben", "low"), ("cho", "high"):
+        read_all(path, reader, [grade] * 3)
+    primary = []
+    with AdjudicationSession.open(path, "judge") as session:
+        for case, outcome in zip(
+            session.cases, [Value("low"), Unresolved(), Value("high")], strict=True
+        ):
+            session.decide(session.hear(case), Decision(outcome, Cause.BORDERLINE, "Because."))
+            primary.append(of_study(path).primary_reference)
+    assert primary == ["majority", "majority", "adjudicated"]
 
 
 def test_work_done_with_the_model_in_view_is_left_out_and_counted(make_study):

@@ -171,7 +171,7 @@ def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, lis
     assert listed.isVisible()  # Until the slide's window is ready.
     window = next_window(qtbot, ModelsOnSlide)
     qtbot.waitUntil(lambda: window.pane.items is not None)
-    assert [layer.label for layer in window.layers] == ["ana", "ben", "A"]
+    assert [layer.label for layer in window.layers] == ["ana", "ben", "A", "majority"]
     assert window.pane.remarks.toPlainText().startswith("A: 5")
     window.close()
     click(screen, "Save audit")

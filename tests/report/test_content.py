@@ -201,6 +201,17 @@ def test_digital_against_glass_counts_concordance_and_major_discrepancies():
     assert "1 in digital and 0 in glass" in " ".join(plain_text(document.sections[:1]).split())
 
 
+def test_other_findings_arms_do_not_crowd_the_primary_finding_off_the_summary():
+    names = [f"finding {n}" for n in range(6)]
+    frame = pd.concat(crossover({0: "low"}).assign(finding=name) for name in names)
+    protocol = protocol_for(
+        dict.fromkeys(names, GRADES["finding"]), aims={"primary_finding": names[-1]}
+    )
+    summary = " ".join(plain_text(report_of(frame, protocol).sections[:1]).split())
+    assert "Finding 5: digital and glass compared" in summary
+    assert "Finding 5, digital. The two readers gave the same answer" in summary
+
+
 def test_a_much_worse_arm_is_called_inferior():
     protocol = protocol_for(GRADES, aims={"non_inferiority_margin": 0.05})
     document = report_of(crossover(dict.fromkeys(range(45), "low")), protocol)

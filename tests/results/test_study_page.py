@@ -10,7 +10,8 @@ from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread.workflow.sittings.reading import ReadingSession
 from blindread_app.coordinator.window import CoordinatorWindow
 from blindread_app.results.slide_window import SlideWindow
-from tests.made_studies import read_all
+from tests.adjudication.test_window import box
+from tests.made_studies import GRADE, answer, read_all
 from tests.results.driving import (
     card,
     cell_texts,
@@ -180,3 +181,40 @@ def test_a_case_among_all_findings_is_listed_with_its_own_findings_answers(qtbot
     click_cell(card(window, "as adjudicators saw them"), 0, 1)
     assert explorer.items.answers.rows == [("ana", "low"), ("ben", "high")]
     assert window.minimumSizeHint().height() < 700
+
+
+def test_a_decided_outline_is_on_the_slide_beside_the_readers(qtbot, make_study):
+    path = make_study(items=1, findings=[{"name": "tumour", "scale": "outline", "unit": "µm²"}])
+    read_all(path, "ana", [box(200, 50)])
+    read_all(path, "ben", [box(300, 50)])
+    with AdjudicationSession.open(path, "judge") as session:
+        decision = Decision(box(250, 50), Cause.BORDERLINE, "Between them.")
+        session.decide(session.hear(session.cases[0]), decision)
+    window = results_of(qtbot, path)
+    window.page.page.explorer.go_to("tumour", "In place")
+    settled(qtbot, window.page.page)
+    click_cell(card(window, "items farthest apart"), 0, 0)
+    click(window, "Open on slide")
+    slides = next_window(qtbot, SlideWindow)
+    qtbot.waitUntil(lambda: bool(slides.layers))
+    assert [layer.label for layer in slides.layers] == ["ana", "ben", "Adjudicated"]
+    assert slides.layers[-1].shapes == box(250, 50).shapes
+
+
+def test_a_validation_opens_on_its_concordance_and_glass_labels_are_no_subgroups(qtbot, make_study):
+    arms = [{"name": "glass", "kind": "glass"}, {"name": "digital"}]
+    path = make_study(
+        items=3,
+        findings=[GRADE, GRADE | {"name": "other"}],
+        design={"arms": arms, "washout_days": 0},
+    )
+    for reader in "ana", "ben", "ana", "ben":
+        with ReadingSession.open(path, reader) as session:
+            while session.current():
+                answer(session, "low", "low")
+    window = results_of(qtbot, path)
+    explorer = window.page.page.explorer
+    assert "a reader's two answers matched in 100.0% of 6 pairs" in words_in(window)
+    explorer.go_to("grade", "Summary")
+    tabs = {explorer.tab_bar.tabText(n) for n in range(explorer.tab_bar.count())}
+    assert tabs & {"Arms", "Subgroups"} == {"Arms"}

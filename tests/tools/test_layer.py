@@ -56,3 +56,13 @@ def test_a_label_lies_over_the_regions_outline(reading):
     assert {screen.pixelColor(x, y).name() for y in range(area.top() + 3, area.bottom() - 3)} == {
         MAGENTA
     }
+
+
+def test_a_later_readers_line_does_not_cross_a_label(reading):
+    pane = reading(GRADE).pane
+    layer = ShapeLayer(pane, 0, (Points(0, ((650, 550),)),), MAGENTA, "a label")
+    before, area = pane.grab().toImage(), layer.label_area
+    ends = (pane.to_slide(corner).toTuple() for corner in (area.topLeft(), area.bottomRight()))
+    _later = ShapeLayer(pane, 0, (Line(0, tuple(ends)),), COLOURS[0])
+    inside = area.toRect().adjusted(4, 4, -4, -4)
+    assert pane.grab().toImage().copy(inside) == before.copy(inside)

@@ -30,9 +30,9 @@ class ItemDialog(QDialog):
         bench = audit.bench
         self._owner, self._bench, self._pick, self._study = parent, bench, pick, study
         sources = [*bench.models, *bench.references, *bench.readers]
-        overlaps = [
-            s.overlap for s in audit.scores if s.differing is pick.items and s.overlap is not None
-        ]
+        score = next(score for score in audit.scores if score.differing is pick.items)
+        self._reference = score.reference
+        overlaps = [] if score.overlap is None else [score.overlap]
         headers = *(audit.measure for _ in overlaps), *(each.name for each in sources)
         self.table, self._status = RowTable("Item", *headers), StatusLine()
 
@@ -60,6 +60,6 @@ class ItemDialog(QDialog):
         ratings, place = self._bench.ratings, max(self.table.currentIndex().row(), 0)
         items = ItemList(ratings, ratings.findings[self._bench.finding.name], self._pick.items)
         with self._status.catching():
-            window = kind(self._study, self._bench, self._pick.items)
+            window = kind(self._study, self._bench, self._pick.items, self._reference)
             self.accept()
             window.open_from(self._owner, self._pick.words, items, place)

@@ -6,13 +6,15 @@ from pathlib import Path
 from blindread.agreement.ratings import Codes
 from blindread.audit.models.bench import Bench
 from blindread_app.results.slide_window import SlideWindow
-from blindread_app.viewer.tools.layer import COLOURS, ShapeLayer
+from blindread_app.viewer.tools.layer import COLOURS
 
 
 class ModelsOnSlide(SlideWindow):
-    def __init__(self, study: Path, bench: Bench, items: Codes) -> None:
+    def __init__(self, study: Path, bench: Bench, items: Codes, reference: str) -> None:
+        """Of the references, only the one that is named is drawn."""
         super().__init__(study)
         self._bench, self._items = bench, items
+        self._drawn = [*bench.models, *(one for one in bench.references if one.name == reference)]
         self.pane.chosen.connect(self._add_models)
 
     def _add_models(self, place: int) -> None:
@@ -24,9 +26,5 @@ class ModelsOnSlide(SlideWindow):
         ]
         self.pane.show_remarks([*said, *remarks.toPlainText().splitlines()])
         # The readers' colours are taken from the front.
-        for model, colour in zip(bench.models, cycle(reversed(COLOURS))):
-            if shapes := model.shapes.get(item):
-                self.layers += [
-                    ShapeLayer(pane, image, shapes, colour, model.name)
-                    for image, pane in enumerate(self.viewer.panes)
-                ]
+        for source, colour in zip(self._drawn, cycle(reversed(COLOURS))):
+            self._draw(source.shapes.get(item, ()), colour, source.name)

@@ -1,6 +1,7 @@
 """A table's cells, at their full height, so that the page scrolls and not the table."""
 
 import html
+import re
 import textwrap
 from functools import cache, lru_cache
 
@@ -37,7 +38,7 @@ class _Model(QAbstractTableModel):
         self.table = table
         self.aligned = [RIGHT if numeric else LEFT for numeric in table.numeric]
         self.tint = cache(inks.tint)
-        self.headings = [textwrap.fill(h, 18, break_long_words=False) for h in table.columns]
+        self.headings = [_heading(words) for words in table.columns]
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.table.rows)
@@ -212,6 +213,12 @@ class Cells(QTableView):
                 if "\n" in text or len(text) > _LONGEST_LINE or (room < needs[1] and " " in text):
                     heights[row] = max(heights[row], font.boundingRect(box, _WRAP, text).height())
         return widths, [height + _PADDING for height in heights]
+
+
+def _heading(words: str) -> str:
+    """Broken before a bracket rather than within it, and never before a unit alone."""
+    bound = re.sub(r"\(.{,12}\)|, \S{,3}$", lambda part: part[0].replace(" ", "\xa0"), words)
+    return textwrap.fill(bound, 20, break_long_words=False)
 
 
 def _breakable(cell: Cell) -> str:

@@ -1,5 +1,6 @@
 """Plots with two numeric axes: points, and curves."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -52,7 +53,8 @@ class PointChart(Chart):
 
     def frame(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         self.fix_range(x, y)
-        numbers = width_of([f"{end:,.0f}.00" for end in y])
+        decimals = min(max(2, 1 - math.floor(math.log10(y[1] - y[0]))), 6)
+        numbers = width_of([f"{end:,.{decimals}f}".replace("-", "−") for end in y])
         self.axes["left"].setWidth(numbers + metrics().height() + 6)
 
     def mark_at(self, pixel: QPointF) -> Mark | None:

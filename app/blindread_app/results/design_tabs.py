@@ -1,5 +1,6 @@
 """The tabs that a design adds: rounds, arms, confidence and subgroups."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from blindread.report.content import (
@@ -8,7 +9,9 @@ from blindread.report.content import (
     maps,
 )
 from blindread.report.content.overview import overview_figure
+from blindread.report.content.view import FindingView
 from blindread.report.document import Paragraph
+from blindread_app.results.analyses import Loaded
 from blindread_app.results.finding_tabs import of_design, of_two
 from blindread_app.results.sheet import Offer, Part, Request
 
@@ -36,27 +39,39 @@ def repeats(request: Request) -> list[Part]:
 
 
 def between_arms(request: Request) -> list[Part]:
-    views, protocol = request.views, request.loaded.protocol
-    if len(views) < 2:
+    if len(views := request.views) < 2:
         return []
-    name, options = views[0].finding.name, request.options
-    as_asked = protocol and name not in {*options.merge, *options.cutoffs}
-    groups = protocol.aims.same_management.get(name, ()) if protocol and as_asked else ()
     title = f"{views[0].finding.title}: agreement between readers in each arm"
-    return [replace(overview_figure(views), title=title), *arms.arm_blocks(views, groups)]
+    compared = arms_compared(request, views)
+    return [*compared.section.blocks, replace(overview_figure(views), title=title)]
+
+
+def arms_compared(request: Request, views: Sequence[FindingView]) -> arms.Comparison:
+    name, options, protocol = views[0].finding.name, request.options, request.loaded.protocol
+    as_asked = name not in {*options.merge, *options.cutoffs}
+    groups = protocol.aims.same_management.get(name, ()) if protocol and as_asked else ()
+    return arms.compare(views, groups)
+
+
+def groupings(loaded: Loaded) -> list[str]:
+    """The attributes that some items or readers share. A glass label, for one, is no such thing."""
+    attributes = {**loaded.ratings.item_attributes, **loaded.ratings.reader_attributes}
+    return [name for name, values in attributes.items() if 1 < len(set(values)) < len(values)]
 
 
 def subgroups(request: Request) -> list[Part]:
     ratings, by = request.loaded.ratings, request.options.by
     attributes = {**ratings.item_attributes, **ratings.reader_attributes}
-    few = [n for n, values in attributes.items() if 1 < len(set(values)) <= _MOST_SUBGROUPS_OFFERED]
+    shared = groupings(request.loaded)
+    few = [name for name in shared if len(set(attributes[name])) <= _MOST_SUBGROUPS_OFFERED]
     offers = {
         f"Compare by {name}": {"by": (name,), **_without_subgroup_baseline(request)}
         for name in few[:_MOST_OFFERS]
         if tuple(by) != (name,)
     }
     words = (
-        "Agreement can be compared between groups of items or of readers. Options lists them all."
+        "Agreement can be compared between groups of items or of readers. "
+        "“Filters and options” lists every way to group them."
     )
     found = of_design(request.view, "subgroup", "subgroup_difference")
     return [None if by else Paragraph(words), Offer(offers), *found]

@@ -1,6 +1,7 @@
 """The tabs on all findings together."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from blindread.report.content.cautions import few_patients
 from blindread.report.content.overview import overview_figure, overview_table
@@ -9,6 +10,7 @@ from blindread.report.content.summary import SYNTHETIC
 from blindread.report.document import Bullets, Heading, Paragraph, Section
 from blindread.wording import counted
 from blindread_app.results.analyses import Loaded
+from blindread_app.results.design_tabs import arms_compared
 from blindread_app.results.sheet import Part, Request
 
 HOW_TO = "Click a finding's name to open it, or any number to list its items. F1 shows the keys."
@@ -22,9 +24,13 @@ def overview(request: Request) -> list[Part]:
         overview_figure(views),
         Paragraph(f"{NOT_CORRECTNESS} {few_patients(widest)}".strip()),
     ]
-    for view in sorted(views, key=lambda view: not view.primary):
-        said = few_patients(widest) and few_patients(view)
-        parts += Heading(view.title), Bullets([line for line in sentences(view) if line != said])
+    ordered = sorted(views, key=lambda view: not view.primary)
+    for arms in (list(own) for _, own in groupby(ordered, lambda view: view.finding.name)):
+        if len(arms) > 1 and (compared := arms_compared(request, arms)).sentences:
+            parts += Heading(compared.title), Bullets(compared.sentences)
+        for view in arms:
+            said = few_patients(widest) and few_patients(view)
+            parts += Heading(view.title), Bullets([s for s in sentences(view) if s != said])
     return parts
 
 

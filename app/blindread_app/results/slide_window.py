@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from blindread.study.answers import NotAssessable
+from blindread.study.answers import NotAssessable, Value
+from blindread.study.shapes import Shapes
 from blindread.workflow.results.item_browser import ItemList, StudyItems
 from blindread_app.application import maximise, show
 from blindread_app.results.item_pane import ItemPane
@@ -21,7 +22,7 @@ from blindread_app.widgets.text import button
 
 KEYS = (
     ("Page Down, Page Up", "Next and previous item"),
-    ("M", "Hide or show the readers' marks"),
+    ("M", "Hide or show the marks"),
     ("Esc", "Back to the results"),
 )
 NO_SLIDE = "This item has no slide in the study."
@@ -92,19 +93,23 @@ class SlideWindow(QWidget):
     def _show_readings(self, items: ItemList, place: int) -> None:
         """Only those that were loaded: the look at any made since is not on record."""
         readings, remarks = self._study.readings(items.name(place)), []
-        for given, colour in zip(items.answers(place), cycle(COLOURS)):
+        colours = cycle(COLOURS)
+        for given, colour in zip(items.answers(place), colours, strict=False):
             reading = readings.get(given.occasion)
             if not (reading and (answer := reading.answers.get(items.finding.name))):
                 continue
             reason = answer.reason if isinstance(answer, NotAssessable) else ""
             if words := "; ".join(filter(None, [reason, reading.note])):
                 remarks.append(f"{given.reader}: {words}")
-            if answer.shapes:
-                self.layers += [
-                    ShapeLayer(pane, image, answer.shapes, colour, given.reader)
-                    for image, pane in enumerate(self.viewer.panes)
-                ]
+            self._draw(answer.shapes, colour, given.reader)
+        for name, decision in items.decided(place).items():
+            if isinstance(decision.outcome, Value):
+                self._draw(decision.outcome.shapes, next(colours), name)
         self.pane.show_remarks(remarks)
+
+    def _draw(self, shapes: Shapes, colour: str, name: str) -> None:
+        panes = self.viewer.panes if shapes else ()
+        self.layers += [ShapeLayer(pane, n, shapes, colour, name) for n, pane in enumerate(panes)]
 
     def _toggle_marks(self) -> None:
         for layer in self.layers:

@@ -44,11 +44,7 @@ OF_ONE_FINDING = (
         design_tabs.confidence,
         lambda _, rows: (rows.confidence == rows.confidence).any(),
     ),
-    Tab(
-        "Subgroups",
-        design_tabs.subgroups,
-        lambda loaded, _: loaded.ratings.item_attributes or loaded.ratings.reader_attributes,
-    ),
+    Tab("Subgroups", design_tabs.subgroups, lambda loaded, _: design_tabs.groupings(loaded)),
     _CAUSES,
     Tab("All statistics", finding_tabs.statistics),
 )

@@ -7,12 +7,14 @@ from functools import partial
 from blindread import __version__
 from blindread.agreement.outcome import Analysis
 from blindread.agreement.ratings import Ratings
+from blindread.agreement.spatial.summary import SpatialAgreement
 from blindread.report.content import adjudication, arms, conduct, findings, flow, workbook
 from blindread.report.content.checklist import grras_table
 from blindread.report.content.facts import Facts
 from blindread.report.content.methods import methods_blocks
 from blindread.report.content.names import Names
 from blindread.report.content.overview import overview_table
+from blindread.report.content.spatial import spatial_sections
 from blindread.report.content.summary import summary_blocks
 from blindread.report.content.view import finding_views
 from blindread.report.document import Block, Bullets, Document, Heading, Paragraph, Section
@@ -32,18 +34,18 @@ def build_report(
     *,
     protocol: Protocol | None = None,
     names: bool = False,
+    drawn: Sequence[SpatialAgreement] = (),
     extra: Sequence[Section] = (),
 ) -> Document:
     """`protocol` is for ratings from a table. `extra` sections follow the results."""
     protocol = record.protocol if record else protocol
     called = Names(ratings, shown=names, record=record)
     views = finding_views(ratings, analysis, called, protocol)
-    facts = Facts(ratings, analysis, views, called, protocol, record)
+    facts = Facts(ratings, analysis, views, called, protocol, record, drawn)
     compared = arms.comparisons(views, facts.aims)
-    comparisons = [(one.title, line) for one in compared for line in one.sentences]
     brief = len(views) > MOST_ILLUSTRATED
     sections = [
-        Section("Summary", summary_blocks(facts, comparisons)),
+        Section("Summary", summary_blocks(facts, compared)),
         # The summary of one finding fills less than half a page.
         Section("Methods", methods_blocks(facts), new_page=len(views) > 1),
         Section("Items and readings", [flow.flow_figure(facts), flow.answers_table(facts)]),
@@ -53,6 +55,7 @@ def build_report(
             else []
         ),
         *(findings.finding_section(view, figures=view.primary or not brief) for view in views),
+        *spatial_sections(drawn, ratings, called, analysis.options),
         *(one.section for one in compared),
     ]
     if record:

@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from itertools import takewhile
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
@@ -72,6 +71,7 @@ class ShapeLayer(Overlay):
         self._polygons: list[Polygon] | None = None
         self.label_area = QRectF()
         """Where the label was last drawn, on screen."""
+        self._label_shown = ""
         self._last_seen = pane.camera
         self._motion = QTimer(singleShot=True, interval=REST_MS)
         self._motion.timeout.connect(pane.viewport().update)
@@ -92,8 +92,17 @@ class ShapeLayer(Overlay):
 
     def draw(self, painter: QPainter, camera: Camera) -> None:
         self.label_area = QRectF()
-        if not self.shapes:
-            return
+        layers = [i for i in self._pane.overlay.childItems() if isinstance(i, ShapeLayer)]
+        layers = [layer for layer in layers if layer.isVisible()]
+        if self.shapes and (above := self._draw_shapes(painter, camera)) is not None:
+            taken = [layer.label_area for layer in layers[: layers.index(self)]]
+            self._place_label(painter, camera, above, taken)
+        if self is layers[-1]:  # So that no outline crosses a label.
+            for layer in layers:
+                layer._draw_label(painter)
+
+    def _draw_shapes(self, painter: QPainter, camera: Camera) -> QPointF | None:
+        """Returns the point that the label goes above, if there is one in view."""
         if camera is not self._last_seen and len(self._rings) > LONG_OUTLINE:
             self._motion.start()
         self._last_seen = camera
@@ -104,8 +113,8 @@ class ShapeLayer(Overlay):
         tails = as_array([self._draw_arrow(painter, camera, arrow) for arrow in self._arrows])
         for places in rings, dots, tails:
             if self.label and len(seen := in_view(camera, places)):
-                self._draw_label(painter, camera, QPointF(*seen[seen[:, 1].argmin()]))
-                break
+                return QPointF(*seen[seen[:, 1].argmin()])
+        return None
 
     def _draw_dots(self, painter: QPainter, camera: Camera) -> Floats:
         screen = in_view(camera, on_screen(camera, self._dots))
@@ -131,25 +140,26 @@ class ShapeLayer(Overlay):
         painter.drawPolygon(placed.map(QPolygonF([QPointF(*point) for point in outline])))
         return tail.x(), tail.y()
 
-    def _labels_beneath(self) -> list[QRectF]:
-        beneath = takewhile(lambda item: item is not self, self._pane.overlay.childItems())
-        return [i.label_area for i in beneath if isinstance(i, ShapeLayer) and i.isVisible()]
-
-    def _draw_label(self, painter: QPainter, camera: Camera, above: QPointF) -> None:
+    def _place_label(
+        self, painter: QPainter, camera: Camera, above: QPointF, taken: list[QRectF]
+    ) -> None:
         metrics, room = painter.fontMetrics(), camera.size.width()
         text = metrics.elidedText(self.label, Qt.TextElideMode.ElideMiddle, room // 2)
         width, height = metrics.horizontalAdvance(text) + 2 * PADDING, metrics.height() + 4
         x = min(max(above.x() - width / 2, 0), room - width)
         card = QRectF(round(x) + 0.5, round(max(above.y() - height - DOT, 0)) + 0.5, width, height)
-        taken = self._labels_beneath()
         while any(map(card.intersects, taken)):
             card.translate(0, height * (-1 if above.y() > height * (len(taken) + 3) else 1))
-        self.label_area = card
+        self.label_area, self._label_shown = card, text
+
+    def _draw_label(self, painter: QPainter) -> None:
+        if self.label_area.isEmpty():
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(INK, 1))
         painter.setBrush(self._colour)
-        painter.drawRoundedRect(card, 4, 4)
-        painter.drawText(card, Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawRoundedRect(self.label_area, 4, 4)
+        painter.drawText(self.label_area, Qt.AlignmentFlag.AlignCenter, self._label_shown)
 
 
 def _dotted(shape: Shape) -> Vertices:

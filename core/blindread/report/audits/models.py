@@ -14,6 +14,10 @@ from blindread.wording import capitalised, counted, listed, quoted
 Called = Callable[[Score | Standing], str]
 _SHARES = {"raw agreement", "sensitivity", "specificity", "precision"}
 _DRAWN_ROWS = 25
+_SKIPPED = (
+    " Nor is a skipped item scored: what a model found where the form did not ask is not counted"
+    " against it."
+)
 
 
 def models_section(audit: ModelAudit, *, names: bool) -> Section:
@@ -92,7 +96,8 @@ def _contest(
             span=(-contest.tau, contest.tau),
         ),
         f"A lead is determinate if its interval excludes zero and it exceeds {contest.tau:g}. "
-        f"If the whole interval must exceed that, the outcome is {contest.strict_outcome}.",
+        "By the stricter rule, that the whole interval exceeds it, the verdict is "
+        f"{quoted(contest.strict_outcome)}.",
     )
     yield Table(
         f"A change of reference from {called(standings[0])}",
@@ -165,5 +170,7 @@ def _accounts(audit: ModelAudit, scores: list[Score], called: Called) -> Table:
             for s in sorted(scores, key=lambda score: score.model)
         ],
         "An item that the reference could not assess or did not resolve is neither right nor "
-        "wrong. Such items tend to be the hard ones, so leaving them out flatters a model.",
+        "wrong. Such items tend to be the hard ones, so leaving them out flatters a model."
+        + _SKIPPED
+        * ("skipped" in reasons),
     )

@@ -10,7 +10,7 @@ from blindread.report.content.concordance import Groups, compared
 from blindread.report.content.design import design_table
 from blindread.report.content.estimates import estimate_heading
 from blindread.report.content.view import FindingView
-from blindread.report.document import Block, Bullets, Section
+from blindread.report.document import Bullets, Section
 from blindread.report.plots import Figure
 from blindread.report.tables import Cell, Table, row
 from blindread.study.aims import Aims
@@ -25,11 +25,12 @@ _DIFFERENCES = {
 _OF_ONE_READER = ("between_arms", "concordance_difference")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Comparison:
     """Of the arms in which one finding was read."""
 
     title: str
+    primary: bool
     sentences: Sequence[str]
     blocks: Sequence[Table | Figure]
 
@@ -70,11 +71,7 @@ def compare(views: Sequence[FindingView], same_management: Groups = ()) -> Compa
         *_difference_sentences(view),
     ]
     title = f"{view.title}: {listed(one.analysed.arm for one in views)} compared"
-    return Comparison(title, list(filter(None, sentences)), list(filter(None, blocks)))
-
-
-def arm_blocks(views: Sequence[FindingView], same_management: Groups = ()) -> Sequence[Block]:
-    return compare(views, same_management).section.blocks
+    return Comparison(title, view.primary, [*filter(None, sentences)], [*filter(None, blocks)])
 
 
 def across_arms(views: Sequence[FindingView]) -> FindingView:

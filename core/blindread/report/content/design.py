@@ -28,6 +28,7 @@ _NOTES = {
     "tendency": "On the same items, so it shows who calls more or less, not who is right.",
 }
 _POINTS = "Differences of shares are in percentage points."
+_COMMONEST = "These are the commonest categories; the report's workbook (.xlsx) has them all."
 _LEFT_TO_THE_WORKBOOK = ("specific_agreement", "gwet_ac1", "_quadratic")
 _MOST_STATISTICS = 4
 
@@ -67,7 +68,8 @@ def design_table(view: FindingView, kind: str) -> Table:
     title = SECTION_TITLES[kind]
     of_shares = view.finding.categories and "difference" in kind
     of_shares = of_shares or (kind == "tendency" and any(category for _, category in keys))
-    note = joined([_NOTES.get(kind, ""), _POINTS if of_shares else ""])
+    some = over and len(keys) < len(view.finding.categories)
+    note = joined([_NOTES.get(kind, ""), _POINTS if of_shares else "", _COMMONEST if some else ""])
     return Table(f"{view.title}: {title[0].lower()}{title[1:]}", columns, rows, note, over)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from blindread.agreement.outcome import Analysis
 from blindread.agreement.pairing import count_distinct
 from blindread.agreement.ratings import Codes, Ratings
+from blindread.agreement.spatial.summary import SpatialAgreement
 from blindread.report.content.names import Names
 from blindread.report.content.view import FindingView, names_patients
 from blindread.store.record import StudyRecord
@@ -78,6 +79,7 @@ class Facts:
     names: Names
     protocol: Protocol | None
     record: StudyRecord | None
+    drawn: Sequence[SpatialAgreement]
 
     @property
     def title(self) -> str:

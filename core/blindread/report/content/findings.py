@@ -37,7 +37,7 @@ def main_tables(view: FindingView) -> Iterator[Table | None]:
         yield from _pair_tables(view)
     else:
         yield counts.pooled_table(view)
-    if view.has_panel:
+    if view.has_panel and view.headline.basis.items:
         yield estimates.key_table(view)
     if view.finding.categories and view.headline.basis.items:
         yield estimates.category_table(view)

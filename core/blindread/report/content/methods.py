@@ -9,6 +9,13 @@ from blindread.report.content.procedure import independence, procedure
 from blindread.report.document import Block, Bullets, Paragraph
 from blindread.wording import closed, counted, joined, listed, panel, quoted
 
+_IN_PLACE = {
+    "outline": "Outlines were also compared in place, by the Dice coefficient, the intersection "
+    "over union and the distances between their boundaries, averaged over items.",
+    "points": "Points were also compared in place, by the F1 of those that matched one to one, "
+    "averaged over items.",
+}
+
 
 def methods_blocks(facts: Facts) -> list[Block]:
     paragraphs = [
@@ -112,6 +119,7 @@ def statistics(facts: Facts) -> str:
             f"single reader{', by REML where not every reader measured every item' * reml})."
             if measured
             else "",
+            *dict.fromkeys(_IN_PLACE[one.finding.scale] for one in facts.drawn),
             _non_inferiority(facts),
             "Agreement between readers uses round 1, not repeats"
             f"{', separately in each arm' * (len(facts.arms) > 1)}; a pair of readers is compared "

@@ -15,8 +15,15 @@ NOT_CORRECTNESS = (
 
 def sentences(view: FindingView) -> list[str]:
     """The result, how it stands against the protocol's threshold, and then the cautions."""
-    found = result_sentence(view), verdict(view), repeats_sentence(view), *cautions(view)
-    return [text for text in found if text]
+    found = result_sentence(view), _only_size(view), verdict(view), repeats_sentence(view)
+    return [text for text in (*found, *cautions(view)) if text]
+
+
+def _only_size(view: FindingView) -> str:
+    size = {"outline": "areas", "points": "counts"}.get(view.finding.scale)
+    if not (size and view.headline.basis.items):
+        return ""
+    return f"That compares the {size} alone, and not whether the marks lie in the same place."
 
 
 def result_sentence(view: FindingView) -> str:

@@ -10,9 +10,11 @@ from blindread.agreement.ratings import Ratings
 from blindread.agreement.spatial.drawings import Compared
 from blindread.agreement.spatial.summary import DISTANCES, SpatialAgreement
 from blindread.report.content.names import Names
+from blindread.report.content.view import FindingView
 from blindread.report.document import Section
 from blindread.report.tables import COEFFICIENT, Cell, Format, Table, row
 from blindread.study.findings import PointsFinding
+from blindread.wording import counted
 
 WORST_LISTED = 10
 MOST_PAIRS = 45
@@ -37,8 +39,21 @@ def spatial_sections(
 def spatial_tables(
     found: SpatialAgreement, ratings: Ratings, names: Names, options: Options
 ) -> list[Table]:
-    title = ", ".join(filter(None, [found.finding.title, found.arm]))
+    title = title_of(found)
     return [_averages(found, title, names, options), _worst(found, title, ratings, names)]
+
+
+def title_of(found: SpatialAgreement) -> str:
+    return ", ".join(filter(None, [found.finding.title, found.arm]))
+
+
+def overlap_sentence(found: SpatialAgreement, view: FindingView) -> str:
+    whole = next(found.averages(view.analysis.options))
+    name, estimate = next(iter(whole.estimates.items()))
+    return (
+        f"In place, two readers' marks had a mean {_LABELS[name]} of "
+        f"{view.stated(Cell.of(estimate, COEFFICIENT))} over {counted(len(whole.items), 'item')}."
+    )
 
 
 def _averages(found: SpatialAgreement, title: str, names: Names, options: Options) -> Table:
@@ -68,7 +83,7 @@ def _averages(found: SpatialAgreement, title: str, names: Names, options: Option
         meaning = "Distances are between the boundaries, where both readers outlined something."
     note = (
         f"Means over items, with {100 * options.level:g}% intervals from a bootstrap of patients. "
-        f"{meaning} Two readers who both marked nothing do not count."
+        f"{meaning} A pair does not count where both marked nothing, or one was not asked."
     )
     columns = [_LABELS[name].format(found.unit) for name in whole.estimates]
     return Table(f"{title}: agreement in place", ["Readers", "Items", *columns], rows, note)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from blindread.agreement.spatial.summary import SpatialAgreement
 from blindread.report.content.adjudication import adjudication_sentence, standing
+from blindread.report.content.arms import Comparison
 from blindread.report.content.cautions import cautions, few_patients
 from blindread.report.content.facts import Facts
 from blindread.report.content.overview import overview_figure
@@ -13,6 +15,7 @@ from blindread.report.content.sentences import (
     result_sentence,
     verdict,
 )
+from blindread.report.content.spatial import overlap_sentence, title_of
 from blindread.report.content.view import FindingView
 from blindread.report.document import Block, Bullets, Paragraph
 from blindread.wording import counted, listed, panel
@@ -30,15 +33,14 @@ _LINES_ON_A_PAGE = 32
 _LETTERS_IN_A_LINE = 96
 
 
-def summary_blocks(facts: Facts, comparisons: Sequence[Point] = ()) -> list[Block]:
-    """`comparisons` are what is said of the arms."""
+def summary_blocks(facts: Facts, compared: Sequence[Comparison]) -> list[Block]:
     views = sorted(facts.views, key=lambda view: not view.primary)
     opening, plotted = list(_opening(facts)), [view for view in views if view.has_panel][:MOST_ROWS]
     room = _LINES_ON_A_PAGE - len(plotted) * (1.35 if len(plotted) <= 14 else 0.78)
     # The title is set twice as large.
     room -= sum(map(_lines, opening)) + 2 * (len(facts.title) // (_LETTERS_IN_A_LINE // 2 - 6))
     points: dict[str, list[str]] = {}
-    for subject, text in _points(views, comparisons):
+    for subject, text in _points(views, compared, facts.drawn):
         longer = points | {subject: [*points.get(subject, ()), text]}
         if points and sum(_lines(" ".join([s, *texts])) for s, texts in longer.items()) > room:
             break
@@ -79,9 +81,12 @@ def _opening(facts: Facts) -> Iterator[str]:
     yield " ".join(filter(None, parts))
 
 
-def _points(views: Sequence[FindingView], comparisons: Sequence[Point]) -> Iterator[Point]:
+def _points(
+    views: Sequence[FindingView], compared: Sequence[Comparison], drawn: Sequence[SpatialAgreement]
+) -> Iterator[Point]:
     """In order of weight, since the page may not hold them all."""
-    yield from comparisons
+    foremost = [one for one in compared if one.primary] or compared
+    yield from ((one.title, text) for one in foremost for text in one.sentences)
     verdicts: dict[str, list[str]] = {}
     for view in views:
         if view.primary or len(views) <= 4:
@@ -89,9 +94,12 @@ def _points(views: Sequence[FindingView], comparisons: Sequence[Point]) -> Itera
             yield from ((view.title, text) for text in told if text)
         elif text := verdict(view):
             verdicts.setdefault(text, []).append(view.title)
+    yield from ((title_of(one), overlap_sentence(one, views[0])) for one in drawn)
     yield from ((listed(titles, 4), text) for text, titles in verdicts.items())
     if text := few_patients(max(views, key=lambda view: view.headline.basis.items)):
         yield "Few patients", text
+    rest = [one for one in compared if one not in foremost]
+    yield from ((one.title, text) for one in rest for text in one.sentences)
     weakest = sorted(views, key=lambda view: (not view.primary, view.headline.value or 0))
     most = _MOST_CAUTIONS if len(views) > 1 else None
     each = [[(v.title, t) for t in cautions(v)[:most] if t != few_patients(v)] for v in weakest]

@@ -21,6 +21,7 @@ from blindread.store.labels import Label, LabelKind
 from blindread.study.findings import Finding, OutlineFinding, PointsFinding
 from blindread.workflow.results.references import study_references
 from blindread.workflow.results.study_drawings import drawings_in, item_positions
+from blindread.workflow.results.verdicts import LEFT_UNRESOLVED
 
 BySource = Mapping[str, Mapping[int, Label]]
 
@@ -44,9 +45,11 @@ def study_benches(study: StudyFile, arm: str | None, aided: bool) -> list[Bench]
             bench = _with_drawings(study, bench, order)
         references = list(bench.references)
         if (name, bench.arm) in decided or (decided and bench.finding.derived):
-            references.insert(0, _of_bench(adjudicated, bench))
-        # While cases wait, the adjudicated reference lacks the hard ones, and is not preferred.
-        references.sort(key=lambda each: (each.status == Status.UNRESOLVED).sum())
+            own = _of_bench(adjudicated, bench)
+            # While cases wait, it lacks the hard ones, and the majority is preferred.
+            waiting = _gaps(own) - own.grounds.count(LEFT_UNRESOLVED)
+            place = sum(_gaps(each) < waiting for each in references)
+            references.insert(place, as_labels(own, bench.ratings))
         benches.append(
             replace(
                 bench,
@@ -62,9 +65,12 @@ def study_benches(study: StudyFile, arm: str | None, aided: bool) -> list[Bench]
     return benches
 
 
-def _of_bench(made: Sequence[Reference], bench: Bench) -> Labels:
-    own = next(m for m in made if (m.finding.name, m.arm) == (bench.finding.name, bench.arm))
-    return as_labels(own, bench.ratings)
+def _of_bench(made: Sequence[Reference], bench: Bench) -> Reference:
+    return next(m for m in made if (m.finding.name, m.arm) == (bench.finding.name, bench.arm))
+
+
+def _gaps(reference: Reference | Labels) -> int:
+    return int((reference.status == Status.UNRESOLVED).sum())
 
 
 def _with_drawings(study: StudyFile, bench: Bench, order: Sequence[int]) -> Bench:
@@ -77,8 +83,9 @@ def _with_drawings(study: StudyFile, bench: Bench, order: Sequence[int]) -> Benc
         for reader in bench.readers
     ]
     majority = [
-        replace(_of_bench(study_references(study, only, Rule()), bench), name="majority")
+        replace(as_labels(made, bench.ratings), name="majority")
         for _ in bench.references
+        for made in [_of_bench(study_references(study, only, Rule()), bench)]
     ]
     pixels = [[facts.calibration for _, facts in items.images(study, i, folder)] for i in order]
     return replace(bench, readers=readers, references=majority, calibrations=pixels)

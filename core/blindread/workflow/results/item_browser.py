@@ -17,7 +17,7 @@ from blindread.store import items, people, protocols, readings
 from blindread.store.adjudications import Adjudication
 from blindread.store.file import StudyFile
 from blindread.store.readings import Reading
-from blindread.study.decisions import in_words
+from blindread.study.decisions import Decision, in_words
 from blindread.workflow.access import require_coordinator
 from blindread.workflow.sittings.pictures import ItemPictures
 
@@ -92,13 +92,19 @@ class ItemList:
     def decisions(self, place: int) -> list[str]:
         """What adjudication made of the item, in each arm."""
         lines = []
-        for made in self._decided:
-            if made.item == self.name(place):
-                decision, arm = made.decision, f" ({made.subject.arm})" * bool(made.subject.arm)
-                cause = f" Cause: {decision.cause}." * bool(decision.cause)
-                outcome = in_words(decision.outcome, self.finding)
-                lines.append(f"Adjudicated{arm}: {outcome}.{cause} {decision.rationale}")
+        for name, decision in self.decided(place).items():
+            cause = f" Cause: {decision.cause}." * bool(decision.cause)
+            outcome = in_words(decision.outcome, self.finding)
+            lines.append(f"{name}: {outcome}.{cause} {decision.rationale}")
         return lines
+
+    def decided(self, place: int) -> dict[str, Decision]:
+        """Under names such as "Adjudicated (glass)"."""
+        return {
+            "Adjudicated" + f" ({made.subject.arm})" * bool(made.subject.arm): made.decision
+            for made in self._decided
+            if made.item == self.name(place)
+        }
 
     def _worded(self, value: float) -> str:
         finding = self.finding

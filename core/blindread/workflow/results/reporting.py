@@ -6,18 +6,15 @@ from pathlib import Path
 
 from blindread.agreement.analysis import DEFAULTS
 from blindread.agreement.options import Options
-from blindread.agreement.ratings import Ratings
 from blindread.agreement.selection import select
 from blindread.progress import Progress, unwatched
 from blindread.report.build import build_report
 from blindread.report.content.names import Names
 from blindread.report.content.siding import siding_sections
-from blindread.report.content.spatial import spatial_sections
 from blindread.report.document import Section
 from blindread.report.plots import Figure
 from blindread.report.writing import check_output, font_warning, write_figures, write_report
 from blindread.store.file import StudyFile
-from blindread.store.record import StudyRecord
 from blindread.workflow.audits.model_audits import model_sections
 from blindread.workflow.results.analysis import analysing
 from blindread.workflow.results.study_drawings import spatial_agreement
@@ -45,14 +42,24 @@ def export_report(
     check_output(output, path)
     progress(0, 3, "Computing agreement")
     with analysing(path, protocol, options, "report") as found:
+        ratings, drawn = found.ratings, []
         if record := found.record:
+            called, chosen = Names(ratings, shown=names, record=record), select(ratings, options)
+            siding = siding_sections(record, ratings, called, options)
             with StudyFile.open(path) as study:
-                extra = [*_study_sections(study, found.ratings, record, options, names), *extra]
+                drawn = spatial_agreement(study, chosen, chosen.findings)
+                extra = [*siding, *model_sections(study, names), *extra]
                 undecided = [c for c in cases(study, record.protocol) if c.status != Status.DECIDED]
             record = replace(record, awaiting_adjudication=len(undecided))
         progress(1, 3, "Writing the report")
         document = build_report(
-            found.ratings, found.analysis, record, protocol=found.protocol, names=names, extra=extra
+            ratings,
+            found.analysis,
+            record,
+            protocol=found.protocol,
+            names=names,
+            drawn=drawn,
+            extra=extra,
         )
     warning = ""
     if figures is not None:
@@ -60,17 +67,3 @@ def export_report(
         write_figures(document, figures)
         warning = font_warning([*document.every(Figure)])
     return write_report(document, output) or warning
-
-
-def _study_sections(
-    study: StudyFile, ratings: Ratings, record: StudyRecord, options: Options, names: bool
-) -> list[Section]:
-    """Those that need more than ratings: drawings, decisions and models' outputs."""
-    called, chosen = Names(ratings, shown=names, record=record), select(ratings, options)
-    return [
-        *spatial_sections(
-            spatial_agreement(study, chosen, chosen.findings), chosen, called, options
-        ),
-        *siding_sections(record, ratings, called, options),
-        *model_sections(study, names),
-    ]

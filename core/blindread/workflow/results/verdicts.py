@@ -16,6 +16,7 @@ from blindread.study.protocol import Protocol
 from blindread.workflow.sittings import queue
 
 DECIDED = "decided by adjudication"
+LEFT_UNRESOLVED = "left unresolved by adjudication"
 
 
 class Verdict(NamedTuple):
@@ -52,7 +53,7 @@ def adjudicated(
         if one.stands and one.subject in queued and one.subject not in ignored:
             outcome = one.decision.outcome
             queued[one.subject] = (
-                Verdict(None, "left unresolved by adjudication")
+                Verdict(None, LEFT_UNRESOLVED)
                 if isinstance(outcome, Unresolved)
                 else Verdict(outcome, DECIDED)
             )
