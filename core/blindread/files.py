@@ -56,3 +56,8 @@ def made_folder(folder: Path, *, parents: bool = False) -> Path:
             "Choose a place where you may write."
         ) from error
     return folder
+
+
+def is_there(path: Path) -> bool:
+    """Not `Path.exists`, which raises for another user's folder or an impossible name."""
+    return os.path.exists(path)  # noqa: PTH110

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
+from typing import Annotated
 
 import imagecodecs
 import numpy as np
 import simplejpeg
+from pydantic import BaseModel, Field
 
 from blindread.slides.pyramid import TileKey
 from blindread.slides.source import MAX_TILE_SIDE, START_OF_JPEG, Level, Pixels, TileSource, part
@@ -20,6 +22,19 @@ START_OF_SCAN = 0xDA
 # Comments and application segments can hold anything. JFIF's and Adobe's say how colour is coded.
 FREE_SEGMENTS = {0xFE, *range(0xE0, 0xF0)}
 COLOUR_SEGMENTS = {(0xE0, b"JFIF\0", 16), (0xEE, b"Adobe", 14)}
+
+_Place = Annotated[int, Field(gt=-(2**31), lt=2**31)]
+_Side = Annotated[int, Field(gt=0, lt=2**31)]
+_TileSide = Annotated[int, Field(gt=0, le=MAX_TILE_SIDE)]
+_Downsample = Annotated[float, Field(ge=1, lt=2**31)]
+
+
+class _Description(BaseModel):
+    levels: list[tuple[_Side, _Side, _TileSide, _TileSide, _Downsample, _Downsample]] = Field(
+        min_length=1, max_length=MAX_LEVELS
+    )
+    bounds: tuple[_Place, _Place, _Side, _Side]
+    scanned: tuple[_Place, _Place, _Side, _Side] | None
 
 
 def describe(source: TileSource, bounds: Region) -> str:
@@ -65,14 +80,11 @@ class ExcerptSource(TileSource):
         icc_profile: bytes | None,
         fetch: Callable[[TileKey], bytes],
     ) -> None:
-        known = json.loads(description)
-        self.levels = tuple(Level(*level) for level in known["levels"])
-        sides = (side for level in self.levels for side in (level.tile_width, level.tile_height))
-        if max(sides) > MAX_TILE_SIDE or len(self.levels) > MAX_LEVELS:
-            raise ValueError("No slide has such levels.")
-        self.scanned = known["scanned"] and Region(*known["scanned"])
+        known = _Description.model_validate_json(description)
+        self.levels = tuple(Level(*level) for level in known.levels)
+        self.scanned = known.scanned and Region(*known.scanned)
         self.icc_profile = icc_profile
-        self._bounds, self._fetch = Region(*known["bounds"]), fetch
+        self._bounds, self._fetch = Region(*known.bounds), fetch
 
     def read(self, level: int, column: int, row: int) -> Pixels:
         grid, key = self.levels[level], TileKey(level, column, row)

@@ -8,6 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
+from blindread.files import is_there
 from blindread.store import events, labels
 from blindread.store.events import Act, Kind, compact
 from blindread.store.file import StudyFile
@@ -128,7 +129,7 @@ def slide_folder(study: StudyFile) -> Path:
     """What slide paths are relative to: the study's folder, unless it has left them behind."""
     here, home = study.path.resolve().parent, Path(study.value("SELECT home FROM study"))
     some = [path for [path] in study.rows("SELECT path FROM slide LIMIT 5")]
-    found = (f for f in (here, home) if any((f / path).exists() for path in some))
+    found = (f for f in (here, home) if any(is_there(f / path) for path in some))
     return here if here == home else next(found, here)
 
 

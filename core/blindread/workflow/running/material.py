@@ -5,6 +5,7 @@ from pathlib import Path
 
 from blindread.errors import InputError
 from blindread.exchange.csv_writer import write_csv
+from blindread.files import is_there
 from blindread.progress import Progress, unwatched
 from blindread.slides.facts import find_slides, inspect_slide
 from blindread.slides.source import PLAUSIBLE_UM_PER_PX, plausible_calibration
@@ -16,7 +17,7 @@ def item_rows(path: Path) -> tuple[list[item_list.ItemRow], int]:
     """With how many slides are not where the study expects them."""
     with as_coordinator(path) as study:
         rows, links = item_list.rows(study), slide_links.links(study)
-    return rows, sum(not link.path.exists() for link in links)
+    return rows, sum(not is_there(link.path) for link in links)
 
 
 def relink(path: Path, folder: Path, progress: Progress = unwatched) -> str:
@@ -38,7 +39,7 @@ def relink(path: Path, folder: Path, progress: Progress = unwatched) -> str:
         raise InputError(f"None of the study's slides is in {folder}. Nothing was changed.")
     with coordinating(Path(path)) as study:
         slide_links.move(study, found)
-    missing = [link.path.name for link in links if link.id not in found and not link.path.exists()]
+    missing = [link.path.name for link in links if link.id not in found and not is_there(link.path)]
     rest = f" Still missing: {len(missing):,}, such as {missing[0]}." if missing else ""
     return f"Slides found: {len(found):,} of {len(links):,}.{rest}"
 
