@@ -1,11 +1,12 @@
-"""Work off the UI thread, when its window goes first."""
+"""Work off the UI thread, and how it is cancelled."""
 
 from threading import Event
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QProgressDialog, QWidget
 from shiboken6 import delete
 
-from blindread_app.widgets.tasks import Cancelled, Worker
+from blindread_app.widgets.tasks import Cancelled, Worker, run_with_progress
+from tests.windows import opened, press
 
 
 def test_work_is_cancelled_and_unheard_once_its_window_has_gone(qtbot):
@@ -31,3 +32,18 @@ def test_work_is_cancelled_and_unheard_once_its_window_has_gone(qtbot):
         cancelled.clear()
     qtbot.wait(20)
     assert heard == []
+
+
+def test_escape_cancels_long_work_and_keys_typed_ahead_do_not(qtbot):
+    free = Event()
+    window = opened(qtbot, QWidget())
+    worker = run_with_progress(window, "Waiting", lambda _: free.wait(10), print)
+    dialog = window.findChild(QProgressDialog)
+    qtbot.waitUntil(dialog.isVisible)
+    dialog.activateWindow()
+    qtbot.waitUntil(dialog.isActiveWindow)
+    press(dialog, "Space", "Return")
+    assert worker.busy
+    with qtbot.waitSignal(worker.busy_changed):
+        press(dialog, "Esc")
+    free.set()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from PySide6.QtCore import QDeadlineTimer, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QProgressDialog, QPushButton, QWidget
 
 from blindread.errors import BlindreadError
 from blindread.progress import Progress
@@ -137,6 +137,10 @@ def run_with_progress(
     dialog.setWindowTitle("Blindread")
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
     dialog.setLabel(label(f"{doing}…"))
+    # It appears unasked, so an Enter or a space that was meant for the window must not press it.
+    [cancel] = dialog.findChildren(QPushButton)
+    cancel.setAutoDefault(False)
+    cancel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     dialog.setRange(0, 0)
     dialog.setAutoReset(False)
     dialog.setMinimumWidth(360)
