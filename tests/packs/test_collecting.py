@@ -102,12 +102,6 @@ def test_a_copied_pack_s_differing_answers_count_only_once_one_is_chosen(sites, 
     assert collect(study, sites[1]).set_aside == 0
 
 
-def test_the_report_says_how_many_readers_used_packs(sites, study):
-    collect(study, [sites[1][1], sites[1][3]])
-    export_report(study, report := study.with_suffix(".html"))
-    assert "only their own work were used by 2 readers." in report.read_text("utf-8")
-
-
 def test_a_reading_in_the_study_and_another_in_a_pack_are_rivals(sites, study):
     read_on(study, "ana", "none", most=1)
     assert collect(study, [sites[1][0]]).set_aside == 1

@@ -121,7 +121,6 @@ def test_only_a_passed_test_opens_the_items_and_training_never_counts(trained):
     assert [reader.pace.readings for reader in overview(trained).readers] == [2, 2]
     export_report(trained, report := trained.with_suffix(".html"))
     assert "After failing the test, 1 reader had another attempt." in report.read_text("utf-8")
-    assert "Offline copies" not in report.read_text("utf-8")
 
 
 def test_a_training_item_needs_a_key_that_fits(make_study, slide):

@@ -52,7 +52,6 @@ class Counts:
     set_aside: int
     """Assignments answered differently in two places, which wait for the coordinator's choice."""
     retested_readers: int
-    readers_with_packs: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,14 +147,12 @@ def counts(study: StudyFile) -> Counts:
                total(purpose = 'test' AND NOT gone)
            FROM (SELECT purpose, id IN withdrawn_item AS gone FROM item)"""
     )
-    [readers] = study.rows(
-        f"""SELECT (SELECT count(DISTINCT reader) FROM assignment WHERE round > 1
-                    AND item IN (SELECT id FROM item WHERE purpose = 'test')),
-                   (SELECT count(DISTINCT reader) FROM reading WHERE chain != ? AND item {REAL})""",
-        study.chain,
+    retested = study.value(
+        """SELECT count(DISTINCT reader) FROM assignment
+           WHERE round > 1 AND item IN (SELECT id FROM item WHERE purpose = 'test')"""
     )
-    rest = *readings, imported, released, *aside, rivalled
-    return Counts(*material, *map(int, rest), *readers)
+    rest = *readings, imported, released, *aside, rivalled, retested
+    return Counts(*material, *map(int, rest))
 
 
 def washouts(study: StudyFile) -> list[Washout]:

@@ -22,15 +22,12 @@ def procedure(record: StudyRecord | None) -> str:
     if not record or record.counts.imported == record.counts.initial:
         return ""
     protocol, amendments = record.protocol, len(record.versions) - 1
-    away = record.counts.readers_with_packs
     seed = "" if protocol.seed is None else f" (randomisation seed {protocol.seed})"
     return joined(
         [
             _training(record),
             f"Readings were made in Blindread {_dates(record)}, by each reader in an order of "
             f"their own that was fixed in advance{seed}.",
-            f"Offline copies that held only their own work were used by {counted(away, 'reader')}."
-            * bool(away),
             _sight(record),
             "Any finding could be marked not assessable, and no answer was preselected.",
             _occasions(record),
