@@ -201,3 +201,13 @@ def test_the_page_shows_a_rule_and_exports_it(qtbot, graded, tmp_path):
     page.export_table(out)
     qtbot.waitUntil(lambda: "Saved" in page.status.text())
     assert pd.read_csv(out)["value"][0] == "high"
+
+
+def test_a_report_that_is_cancelled_among_its_figures_is_not_written(drawn, tmp_path):
+    def progress(*_):
+        if (tmp_path / "figures").exists():
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        export_report(drawn, tmp_path / "report.html", progress, figures=tmp_path / "figures")
+    assert not (tmp_path / "report.html").exists()

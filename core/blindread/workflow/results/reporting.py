@@ -40,7 +40,7 @@ def export_report(
     """
     path, output = Path(path), Path(output)
     check_output(output, path)
-    progress(0, 3, "Computing agreement")
+    progress(0, 4, "Computing agreement")
     with analysing(path, protocol, options, "report") as found:
         ratings, drawn = found.ratings, []
         if record := found.record:
@@ -51,7 +51,7 @@ def export_report(
                 extra = [*siding, *model_sections(study, names), *extra]
                 undecided = [c for c in cases(study, record.protocol) if c.status != Status.DECIDED]
             record = replace(record, awaiting_adjudication=len(undecided))
-        progress(1, 3, "Writing the report")
+        progress(1, 4, "Putting the report together")
         document = build_report(
             ratings,
             found.analysis,
@@ -63,7 +63,8 @@ def export_report(
         )
     warning = ""
     if figures is not None:
-        progress(2, 3, "Saving the figures")
+        progress(2, 4, "Saving the figures")
         write_figures(document, figures)
         warning = font_warning([*document.every(Figure)])
+    progress(3, 4, "Writing the report")
     return write_report(document, output) or warning
