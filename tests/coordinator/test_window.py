@@ -12,6 +12,7 @@ from blindread.workflow.access import lock_all
 from blindread.workflow.record import checking
 from blindread.workflow.running.overview import overview
 from blindread.workflow.sources import load_ratings, load_with_record
+from blindread_app.coordinator import progress_page
 from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.conflicts_dialog import ConflictsDialog
 from blindread_app.coordinator.gate import NO_READER
@@ -52,6 +53,17 @@ def coordinate(qtbot):
 
 def until(qtbot, condition):
     qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+
+def test_progress_notices_that_a_washout_has_ended(
+    make_study, coordinate, qtbot, days_pass, monkeypatch
+):
+    monkeypatch.setattr(progress_page, "CLOCK_MS", 50)
+    read_on(path := make_study(design={"rounds": 2, "washout_days": 14}), "ana")
+    page = coordinate(path).page
+    until(qtbot, lambda: "washout has not ended" in str(page.readers.rows))
+    days_pass(15)
+    until(qtbot, lambda: "washout has not ended" not in str(page.readers.rows))
 
 
 def test_progress_shows_no_answer_and_an_export_is_a_recorded_look(make_study, coordinate, qtbot):

@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from blindread.wording import counted
@@ -16,6 +16,7 @@ from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import Worker, run_with_progress
 from blindread_app.widgets.text import button, label, restyle, without_mnemonics
 
+CLOCK_MS = 60_000
 SYNTHETIC = (
     "The slides of this study are synthetic, and its readers simulated but for one free seat."
 )
@@ -68,8 +69,17 @@ class ProgressPage(QWidget):
         study.changed.connect(self._refresh)
         study.backups.failed.connect(self._warn_of_backup)
         study.locked.connect(self._refresh)
+        self._has_periods = False
+        clock = QTimer(self, interval=CLOCK_MS)
+        clock.timeout.connect(self._follow_the_clock)
+        clock.start()
         self._offer_to_read()
         self._refresh()
+
+    def _follow_the_clock(self) -> None:
+        """A washout ends without any change to the file."""
+        if self._has_periods and self._behind and self.isActiveWindow():
+            self._refresh()
 
     def _warn_of_backup(self, cause: str) -> None:
         self._no_backup.setText(f"No backup was made. {cause}")
@@ -96,6 +106,7 @@ class ProgressPage(QWidget):
         )
         self._bar.setMaximum(max(assigned, 1))
         self._bar.setValue(read)
+        self._has_periods = bool(now.protocol.design.arms) or now.protocol.design.rounds > 1
         self._synthetic.setVisible(now.protocol.synthetic)
         behind = [place for place, r in enumerate(now.readers) if r.read < r.assigned]
         # To read here what is out in a pack would answer it twice.

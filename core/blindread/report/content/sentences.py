@@ -41,13 +41,13 @@ def result_sentence(view: FindingView) -> str:
     elif view.panel == "all":
         apart = value_of(view.find("reproducibility"))
         start = f"Across {items}, 95% of differences between readers are expected to be below "
-        start = "" if np.isnan(apart) else f"{start}{view.amount(apart)}"
+        start = "" if np.isnan(apart) else f"{start}{view.difference(apart)}"
     else:
         statistics = "mean_difference", "lower_limit", "upper_limit"
         mean, low, high = (value_of(view.find(name, view.panel)) for name in statistics)
         start = "" if np.isnan(low) else (
-            f"Across {items}, {view.names.pair(view.panel, 'minus')} averaged {view.amount(mean)}, "
-            f"with limits of agreement from {view.measure(low)} to {view.amount(high)}"
+            f"Across {items}, {view.names.pair(view.panel, 'minus')} averaged {view.difference(mean)}, "
+            f"with limits of agreement from {view.measure(low)} to {view.difference(high)}"
         )  # fmt: skip
     defined = isinstance(headline.estimate, Estimate)
     end = f"{coefficient_name(headline)} was {view.stated(view.cell(headline))}" if defined else ""

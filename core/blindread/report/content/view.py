@@ -58,8 +58,9 @@ class FindingView:
     def with_unit(self, label: str) -> str:
         return f"{label} ({self.unit})" if self.unit else label
 
-    def amount(self, value: float) -> str:
-        return f"{self.measure(value)}{'' if self.unit in ('', '%') else ' '}{self.unit}"
+    def difference(self, value: float) -> str:
+        unit = "percentage points" if self.unit == "%" else self.unit
+        return f"{self.measure(value)} {unit}".rstrip()
 
     @cached_property
     def values(self) -> FindingRatings:
