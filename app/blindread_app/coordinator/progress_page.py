@@ -78,7 +78,7 @@ class ProgressPage(QWidget):
 
     def _follow_the_clock(self) -> None:
         """A washout ends without any change to the file."""
-        if self._has_periods and self._behind and self.isActiveWindow():
+        if self._has_periods and self.isActiveWindow() and not self._worker.busy:
             self._refresh()
 
     def _warn_of_backup(self, cause: str) -> None:

@@ -161,7 +161,8 @@ def _offset(view: FindingView) -> str:
     )
     return (
         f"The measurements of {first} and {second} rise and fall together, but {first} measured "
-        f"{view.difference(abs(mean))} more on average. A correlation hides such an offset: the ICC is "
+        f"{view.difference(abs(mean))} more on average. A correlation hides such an offset: "
+        "the ICC is "
         f"{consistency} if it is ignored and {absolute} if it counts."
     )
 

@@ -46,8 +46,9 @@ def result_sentence(view: FindingView) -> str:
         statistics = "mean_difference", "lower_limit", "upper_limit"
         mean, low, high = (value_of(view.find(name, view.panel)) for name in statistics)
         start = "" if np.isnan(low) else (
-            f"Across {items}, {view.names.pair(view.panel, 'minus')} averaged {view.difference(mean)}, "
-            f"with limits of agreement from {view.measure(low)} to {view.difference(high)}"
+            f"Across {items}, {view.names.pair(view.panel, 'minus')} averaged "
+            f"{view.difference(mean)}, with limits of agreement "
+            f"from {view.measure(low)} to {view.difference(high)}"
         )  # fmt: skip
     defined = isinstance(headline.estimate, Estimate)
     end = f"{coefficient_name(headline)} was {view.stated(view.cell(headline))}" if defined else ""
