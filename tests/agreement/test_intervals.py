@@ -134,6 +134,12 @@ def test_a_rare_category_that_readers_never_shared_may_still_be_one_they_agree_o
     assert (result.value, result.interval.high) == pytest.approx((0, 0.616), abs=0.05)
 
 
+def test_one_disputed_positive_in_twelve_does_not_rule_out_a_high_kappa():
+    # With a kappa of 0.92 and 5% positive, a tenth of the studies that find any look like this.
+    result = analysed(rows(from_table([[11, 1], [0, 0]])), grades(2)).get("cohen_kappa", AB)
+    assert result.interval.high > 0.92
+
+
 def test_specific_agreement_near_100_percent_covers_and_stays_close_to_the_textbook_s_width():
     counts = np.arange(30)
     tables = [[[190 - d, d - d // 2], [d // 2, 10]] for d in counts]

@@ -23,6 +23,8 @@ from blindread.agreement.textbook import textbook_interval
 from blindread.agreement.undisturbed import undisturbed
 
 HOLDS = 0.93
+CLOSER_LOOK = 10
+"""Times as many studies, for a design that chance could put on either side of a target."""
 SHARES = ((0.95, 0.05), (0.8, 0.2), (0.5, 0.5), (0.6, 0.3, 0.1), (0.3, 0.3, 0.2, 0.15, 0.05))
 # Patients, their mean number of items, and the share of ratings that is missing.
 SAMPLES = (
@@ -169,6 +171,19 @@ def simulate(model, patients, each, missing, studies, rng):
     return frame.groupby(["group", "statistic", "method"]).mean().unstack()
 
 
+def is_close(figures):
+    covers, widths = figures["covers"], figures["width"]
+    may_be_wide = (covers.textbook >= HOLDS - 0.015) & (widths.smoothed > 1.13 * widths.textbook)
+    return (may_be_wide | (covers.smoothed < 0.915)).any()
+
+
+def design_figures(model, sample, studies, seed):
+    figures = simulate(model, *sample, studies, np.random.default_rng([*seed, 1]))
+    if is_close(figures):
+        return simulate(model, *sample, studies * CLOSER_LOOK, np.random.default_rng([*seed, 2]))
+    return figures
+
+
 def grid(studies=1000, readers=5):
     levels = ((Threshold, (0.5, 0.8, 0.95)), (Guessing, (0.3, 0.6, 0.85)), (HardItems, (0.92,)))
     models = [
@@ -178,9 +193,7 @@ def grid(studies=1000, readers=5):
         for skill in skills
     ]
     designs = {
-        f"{model} {sample}": simulate(
-            model, *sample, studies, np.random.default_rng([seed, readers, 1])
-        )
+        f"{model} {sample}": design_figures(model, sample, studies, (seed, readers))
         for seed, (model, sample) in enumerate(product(models, SAMPLES))
     }
     return pd.concat(designs, names=["design"])

@@ -165,6 +165,11 @@ class PairAnalyser:
         prior[1 : 1 + len(near)] *= np.array(near, np.float32)[:, None]
         top_up = weight * self._top_up
         top_up[1] -= (weight * spared(seen)).astype(np.float32) * self._disputes
+        # A binary kappa rests on the rarer answer as its specific agreement does. So while the
+        # readers have never shared that answer, it too gets the whole of Jeffreys' agreement.
+        for k in np.flatnonzero(table.diagonal() == 0) if len(table) == 2 else ():
+            prior += self._terms[3 * k, :, None].astype(np.float32) * top_up[2, k]
+            top_up[2, k] = 0
         return self.evaluation(totals + prior, top_up)
 
     @cached_property
