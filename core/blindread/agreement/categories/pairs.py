@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from blindread.agreement.categories.coefficients import coefficients_for
 from blindread.agreement.categories.evaluation import CELLS_AT_ONCE, Evaluation
 from blindread.agreement.categories.marginals import marginal_tests
-from blindread.agreement.categories.prior import category_top_up, nearness, pseudo_item, spared
+from blindread.agreement.categories.pair_prior import PairPrior
 from blindread.agreement.categories.scale import Scale
 from blindread.agreement.categories.tally import Tally, pair_terms
 from blindread.agreement.outcome import PairTable
@@ -157,34 +157,14 @@ class PairAnalyser:
         return np.asarray(counts.reshape(shape).astype(float) @ self._terms)
 
     def _draws(self, totals: Floats, table: Codes, basis: Basis) -> Floats:
-        options, weight = self._options, sqrt(basis.items / basis.patients)
-        if options.interval == "percentile":
+        if self._options.interval == "percentile":
             return self.evaluation(totals)
-        seen = Tally.of_pair(self._scale, (table.ravel() @ self._terms)[:, None])
-        prior, near = weight * self._prior, nearness(seen)
-        prior[1 : 1 + len(near)] *= np.array(near, np.float32)[:, None]
-        top_up = weight * self._top_up
-        top_up[1] -= (weight * spared(seen)).astype(np.float32) * self._disputes
-        # A binary kappa rests on the rarer answer as its specific agreement does. So while the
-        # readers have never shared that answer, it too gets the whole of Jeffreys' agreement.
-        for k in np.flatnonzero(table.diagonal() == 0) if len(table) == 2 else ():
-            prior += self._terms[3 * k, :, None].astype(np.float32) * top_up[2, k]
-            top_up[2, k] = 0
-        return self.evaluation(totals + prior, top_up)
+        sums, top_up = self._prior.masses(table, sqrt(basis.items / basis.patients))
+        return self.evaluation(totals + sums, top_up)
 
     @cached_property
-    def _top_up(self) -> Floats:
-        return category_top_up(self._scale.size, self._options.resamples, self._options.seed, 0)
-
-    @cached_property
-    def _disputes(self) -> Floats:
-        """By category, all the prior's mass on disagreement."""
-        return np.asarray(Tally.of_pair(self._scale, self._prior).split + self._top_up[1])
-
-    @cached_property
-    def _prior(self) -> Floats:
-        cells = pseudo_item(self._scale.size, self._options.resamples, self._options.seed, 0)
-        return self._terms.T.astype(np.float32) @ cells
+    def _prior(self) -> PairPrior:
+        return PairPrior(self._scale, self._options)
 
     def _with_intervals(
         self, rows: Sequence[Row], values: Floats, draws: Floats, pair: Pair

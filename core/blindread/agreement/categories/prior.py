@@ -62,16 +62,6 @@ def nearness(seen: Tally, pairs: float = 1) -> list[float]:
     return shares
 
 
-def spared(seen: Tally) -> Floats:
-    """By category, the share of Jeffreys' disagreement that a pair's specific agreement is spared.
-
-    Close to 100%, that half of an item would add a sixth to an interval that rests on three
-    disagreements. To spare more, or any before one is seen, would cover less than 90%.
-    """
-    is_disputed = seen.split > 0
-    return is_disputed * (seen.matches / np.maximum(seen.chances, 1)) ** 20 / 4
-
-
 def _gamma(mass: Floats, resamples: int, seed: list[int]) -> Floats:
     rng = np.random.default_rng(seed)
     draws = rng.standard_gamma(mass[:, None], (len(mass), resamples), np.float32)
