@@ -120,7 +120,9 @@ class Tissue(QGraphicsObject):
         column, row = (first.column + last.column) / 2, (first.row + last.row) / 2
         unread.sort(key=lambda key: abs(key.column - column) + abs(key.row - row))
         self._request("view", Urgency.ON_SCREEN, unread, self.update)
-        if not self._is_near(coverage):
+        # A new window has all its widgets to paint in this turn, and no time to wait as well.
+        is_first_view = self._sheet is None and self._spare is None
+        if not (is_first_view or self._is_near(coverage)):
             self._loader.wait((self, "view"), JUMP_WAIT_SECONDS)
 
     def _is_near(self, coverage: Coverage) -> bool:

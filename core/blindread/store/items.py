@@ -70,6 +70,11 @@ def ids(study: StudyFile) -> dict[str, int]:
     return dict(study.rows("SELECT name, id FROM item ORDER BY name"))
 
 
+def called(study: StudyFile, name: str) -> int | None:
+    found: int | None = study.value("SELECT id FROM item WHERE name = ?", name)
+    return found
+
+
 def name(study: StudyFile, item: int) -> str:
     return str(study.value("SELECT name FROM item WHERE id = ?", item))
 

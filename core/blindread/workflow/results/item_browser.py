@@ -119,16 +119,16 @@ class StudyItems:
             require_coordinator(study)
         self._study = study = StudyFile.open(path)
         self._pictures = ItemPictures(study, protocols.current(study)[1].viewing)
-        self._ids = items.ids(study)
 
     def pictures(self, item: str) -> tuple[Picture, ...]:
         """As the readers could see them; none for an item that has no slide."""
-        return self._pictures.of(self._ids[item]) if item in self._ids else ()
+        id_ = items.called(self._study, item)
+        return () if id_ is None else self._pictures.of(id_)
 
     def readings(self, item: str) -> dict[Occasion, Reading]:
         """The initial ones, which also hold notes, reasons and drawings."""
-        names = people.everyone(self._study)
-        found = readings.initial(self._study, self._ids[item]) if item in self._ids else ()
+        names, id_ = people.everyone(self._study), items.called(self._study, item)
+        found = () if id_ is None else readings.initial(self._study, id_)
         return {(names[one.reader], one.arm, one.round): one.reading for one in found}
 
     def close(self) -> None:
