@@ -88,9 +88,7 @@ def exchange(user, start, folder):
     progress = page("Progress")
     user.with_file(progress, "Export readings", folder / "exported readings.csv")
     user.dismiss()
-    for kind in "html", "pdf", "docx", "xlsx":
-        user.click(progress, "Export report")
-        user.with_file(window("ReportDialog"), "Choose format", folder / f"report.{kind}")
+    export_reports(user, progress, folder)
     user.with_file(page("Import"), "Import reference", folder / "resection.csv")
     user.click(window("ReferenceImport"), "Import")
     user.with_file(main.page, "Import items", folder / "more.csv")
@@ -100,6 +98,17 @@ def exchange(user, start, folder):
     user.give_file(folder / "pack.blindread")
     user.dismiss()
     user.with_file(main.page, "Collect", folder / "pack.blindread")
+
+
+def export_reports(user, page, folder):
+    for kind in "html", "pdf", "docx", "xlsx":
+        user.click(page, "Export report")
+        user.with_file(window("ReportDialog"), "Choose format", folder / f"report.{kind}")
+
+
+def scripts(user, start, folder):
+    user.with_file(start, "Analyse ratings", folder / "scripts.csv")
+    export_reports(user, window("TableWindow"), folder)
 
 
 def drawings(user, start, folder):
@@ -287,7 +296,7 @@ WALKS = {
         for size in SIZES
     },
     "table-wide": (table, "wide"),
-    **{walk.__name__: (walk, "usual") for walk in (demo, planner, simulator, noise)},
+    **{walk.__name__: (walk, "usual") for walk in (scripts, demo, planner, simulator, noise)},
 }
 
 

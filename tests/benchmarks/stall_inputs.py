@@ -51,6 +51,8 @@ def write_inputs(folder, items, readers, slides):
 
     grades = pd.concat(graded("reader", name) for name in names)
     grades.to_csv(folder / "grades.csv", index=False)
+    in_other_scripts = dict(zip(GRADES, ["无", "ต่ำ", "उच्च"], strict=True)) | {"grade": "등급"}
+    grades.replace(in_other_scripts).to_csv(folder / "scripts.csv", index=False)
     pd.concat(graded("model", name) for name in "AB").to_csv(folder / "outputs.csv", index=False)
     graded("reader", "").drop(columns="reader").to_csv(folder / "resection.csv", index=False)
     protocol = Protocol.model_validate({"readers": names, "findings": [GRADE]})

@@ -111,6 +111,15 @@ def test_names_in_any_script_reach_the_figures(tmp_path):
     assert set(names) <= set(etree.parse(output).getroot().itertext())
 
 
+def test_a_figure_with_indic_letters_prints_every_other_script_too(tmp_path):
+    names = ["प्रिया", "محمد", "שרה", "李雷"]
+    figure = Figure("Names", Forest([ForestRow(n, Cell(0.5, COEFFICIENT)) for n in names], "Kappa"))
+    if write_figure(figure, tmp_path / "figure.png"):
+        pytest.skip("This computer has no font for Devanagari, or none for Chinese.")
+    write_figure(figure, output := tmp_path / "figure.svg")
+    assert "LastResort" not in output.read_text()  # Matplotlib's font of boxes.
+
+
 @pytest.mark.parametrize(("name", "warned"), [("Дарья محمد שרה", False), ("a\U0003134a", True)])
 @pytest.mark.parametrize("suffix", ["pdf", "docx", "png", "html"])
 def test_letters_that_no_font_has_are_warned_of_where_they_are_printed(

@@ -6,50 +6,54 @@ import shutil
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 
 import matplotlib
 import typst
-from matplotlib.font_manager import fontManager, get_font
+from matplotlib.font_manager import findSystemFonts, fontManager, get_font
 from matplotlib.ft2font import FT2Font
 
 PREFERRED = "Arial", "Helvetica", "Liberation Sans"
+BUNDLED_FAMILY = "DejaVu Sans"
+"""It comes with matplotlib, so it is the one sans-serif that every installation has."""
 _BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
-"""It has the one sans-serif that every installation has."""
-_ALWAYS_PRINTED = 0x500
-"""Matplotlib's own font has the letters below this: Latin, Greek and Cyrillic."""
 _ALL_BOXES = "LastResort"
 _INDIC = re.compile("[\u0900-\u0dff\u1000-\u109f\u1780-\u17ff]")
 
 
+@dataclass(frozen=True, slots=True)
+class _Font:
+    path: str
+    family: str
+    style: str
+    held: frozenset[str]
+    """Those of the wanted characters that it has."""
+
+
 def fonts_for(text: str) -> typst.Fonts:
-    """Typst stops every thread while it looks through a computer's fonts, so it seldom has to."""
-    bundled = get_font(_BUNDLED / "DejaVuSans.ttf")
-    is_usual = all(c.isspace() or bundled.get_char_index(ord(c)) for c in set(text))
-    return _usual_fonts() if is_usual and not _unusual(text) else _all_fonts()
+    """Only those that the text needs: Typst stops every thread while it looks through fonts."""
+    return _gathered(frozenset(font.path for font in _covering(_unusual(text))))
 
 
 @cache
-def _usual_fonts() -> typst.Fonts:
+def _gathered(further: frozenset[str]) -> typst.Fonts:
     folder = Path(mkdtemp(prefix="blindread-fonts-"))  # Typst takes only folders.
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for path in {font.fname for font in fontManager.ttflist if font.name in PREFERRED}:
-        with suppress(OSError):  # Matplotlib remembers fonts that have since been removed.
-            shutil.copyfile(path, folder / Path(path).name)
-    return typst.Fonts(include_system_fonts=False, font_paths=[folder, _BUNDLED])
-
-
-@cache
-def _all_fonts() -> typst.Fonts:
-    return typst.Fonts(font_paths=[_BUNDLED])
+    preferred = {font.fname for font in fontManager.ttflist if font.name in PREFERRED}
+    for path in map(Path, {*preferred, *further, *_BUNDLED.glob("DejaVuSans[-.]*")}):
+        with suppress(FileNotFoundError):  # Matplotlib remembers fonts that are since gone.
+            shutil.copyfile(path, folder / path.name)
+    return typst.Fonts(include_system_fonts=False, font_paths=[folder])
 
 
 def missing_font(content: object) -> str:
     """A warning if a document, or any part of one, has letters that would print as boxes."""
-    _, letters = _covering(_unusual("".join(_texts(content))))
+    unusual = _unusual("".join(_texts(content)))
+    lacking = unusual.difference(*(font.held for font in _covering(unusual)))
+    letters = {c for c in lacking if unicodedata.category(c).startswith(("L", "Mc", "So"))}
     if not letters:
         return ""
     examples = {unicodedata.name(letter, "?").split()[0]: letter for letter in sorted(letters)}
@@ -67,30 +71,43 @@ def missing_font(content: object) -> str:
 def families_to_outline(content: object) -> list[str]:
     """Fonts for a plot with Indic letters, which overlap if Typst meets them as text in an SVG."""
     text = "".join(_texts(content))
-    paths, _ = _covering(_unusual(text) if _INDIC.search(text) else set())
-    for path in paths:
-        fontManager.addfont(path)
-    return [FT2Font(path).family_name for path in paths]
+    if not _INDIC.search(text):
+        return []
+    fonts = _covering(_unusual(text))
+    for font in fonts:
+        fontManager.addfont(font.path)
+    return [BUNDLED_FAMILY, *(font.family for font in fonts)]
 
 
-def _unusual(text: str) -> set[str]:
-    """Letters, their marks and symbols that a computer may have no font for."""
-    kinds = {c: unicodedata.category(c) for c in set(text) if ord(c) >= _ALWAYS_PRINTED}
-    return {c for c, kind in kinds.items() if kind.startswith(("L", "Mc", "So"))}
+def _unusual(text: str) -> frozenset[str]:
+    """The characters that a computer may have no font for."""
+    bundled = get_font(_BUNDLED / "DejaVuSans.ttf")
+    return frozenset(c for c in set(text) if not (c.isspace() or bundled.get_char_index(ord(c))))
 
 
-def _covering(letters: set[str]) -> tuple[list[str], set[str]]:
-    """Font files that between them have these letters, and the letters that none has."""
-    found = []
-    paths = {font.path for font in _all_fonts().fonts() if font.path} if letters else ()
-    for path in sorted(paths, key=lambda path: ("Sans" not in path, path)):
-        if letters and _ALL_BOXES not in path:
-            with suppress(OSError, RuntimeError):  # Typst reads some that FreeType does not.
-                font = FT2Font(path)
-                if held := {letter for letter in letters if font.get_char_index(ord(letter))}:
-                    found.append(path)
-                    letters = letters - held
-    return found, letters
+@cache
+def _covering(characters: frozenset[str]) -> list[_Font]:
+    """Few fonts that between them have as many of these as this computer can print."""
+    installed = sorted(_holding(characters), key=_plainest_first) if characters else []
+    chosen = []
+    while installed := [font for font in installed if font.held & characters]:
+        best = max(installed, key=lambda font: len(font.held & characters))
+        chosen += [best, *(f for f in installed if (f.family, f.style) == (best.family, "Bold"))]
+        characters -= best.held
+    return chosen
+
+
+def _holding(characters: frozenset[str]) -> Iterator[_Font]:
+    for path in findSystemFonts():
+        with suppress(OSError, RuntimeError):  # One that FreeType cannot read.
+            font = FT2Font(path)
+            held = frozenset(c for c in characters if font.get_char_index(ord(c)))
+            if _ALL_BOXES not in path:
+                yield _Font(path, font.family_name, font.style_name, held)
+
+
+def _plainest_first(font: _Font) -> tuple[bool, bool, str]:
+    return "Sans" not in font.family, font.style != "Regular", font.path
 
 
 def _texts(content: object) -> Iterator[str]:

@@ -13,7 +13,7 @@ from blindread.report import colours
 from blindread.report.plots import Bars, Curves, Flow, Forest, HeatMap, ItemMap, Plot, Scatter
 from blindread.report.writers import charts, flowchart
 from blindread.report.writers.canvas import TYPE_PT
-from blindread.report.writers.fonts import PREFERRED, families_to_outline
+from blindread.report.writers.fonts import BUNDLED_FAMILY, PREFERRED, families_to_outline
 from blindread.report.writers.layout import printable
 
 _DRAWERS: dict[type, Callable[[Any], Axes]] = {
@@ -32,7 +32,7 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
     "font.family": "sans-serif",
-    "font.sans-serif": [*PREFERRED, "DejaVu Sans"],
+    "font.sans-serif": [*PREFERRED, BUNDLED_FAMILY],
     "font.size": TYPE_PT,
     "text.color": colours.INK,
     "axes.edgecolor": colours.MUTED,
