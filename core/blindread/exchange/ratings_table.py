@@ -1,6 +1,6 @@
 """A ratings table, long or wide, as the `Ratings` that every statistic starts from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -38,6 +38,7 @@ from blindread.study.protocol import MAX_FINDINGS, MAX_READERS, Protocol
 
 MAX_ROUNDS = 1000
 MAX_ARMS = 100
+_MOST_SPELLINGS = 100
 COLUMN_NAMES = tuple(name for names in ROLES.values() for name in names if name)
 
 
@@ -106,19 +107,28 @@ def _with_one_spelling(table: Table, protocol: Protocol | None, problems: Proble
         if isinstance(declared, Checklist):
             table = split_checklist(table, declared, problems)
     findings = [finding.name for finding in protocol.recorded] if protocol else []
+    readers = protocol.readers if protocol else ()
     names = {
         "item": table["item"].unified(),
-        "reader": table["reader"].unified(protocol.readers if protocol else ()),
-        "finding": table["finding"].unified(findings, key=heading),
-        "arm": table.optional("arm").blanked().unified(),
+        "reader": _few(table, "reader", MAX_READERS, lambda names: names.unified(readers)),
+        "finding": _few(
+            table, "finding", MAX_FINDINGS, lambda names: names.unified(findings, key=heading)
+        ),
+        "arm": _few(table, "arm", MAX_ARMS, lambda names: names.blanked().unified()),
     }
-    for role, limit in ("reader", MAX_READERS), ("finding", MAX_FINDINGS), ("arm", MAX_ARMS):
-        if (count := len(names[role].texts)) > limit:
-            raise InputError(
-                f"{table.source} has {count:,} different {role}s, and Blindread takes up to "
-                f"{limit:,}. Check that column {quoted(names[role].name)} holds the {role}."
-            )
     return replace(table, columns={**table.columns, **names})
+
+
+def _few(table: Table, role: str, limit: int, unified: Callable[[Column], Column]) -> Column:
+    names = table.optional(role)
+    if len(names.texts) <= limit * _MOST_SPELLINGS:  # Else that would only delay the refusal.
+        names = unified(names)
+    if (count := len(names.texts)) > limit:
+        raise InputError(
+            f"{table.source} has {count:,} different {role}s, and Blindread takes up to "
+            f"{limit:,}. Check that column {quoted(names.name)} holds the {role}."
+        )
+    return names
 
 
 def _answers(
