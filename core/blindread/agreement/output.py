@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from blindread import __version__
 from blindread.agreement.outcome import Analysis, ArmAnalysis, FindingAnalysis, PairTable, Section
-from blindread.agreement.results import Interval, Result, Undefined
+from blindread.agreement.results import Estimate, Result, estimate_as_dict
 from blindread.agreement.undisturbed import undisturbed
 
 Json = dict[str, Any]
@@ -162,18 +162,9 @@ def _result(result: Result) -> Json:
         entry["rounds"] = "all" if result.rounds == "all" else [*result.rounds]
     if result.arm:
         entry["arm"] = result.arm
-    if isinstance(estimate, Undefined):
-        entry["estimate"], entry["undefined"] = None, estimate.reason
-    else:
-        entry["estimate"], interval = estimate.value, estimate.interval
-        if estimate.se is not None:
-            entry["se"] = estimate.se
-        if isinstance(interval, Interval):
-            entry["low"], entry["high"] = interval.low, interval.high
-            entry["interval"] = interval.method
-        elif interval:
-            entry["low"] = entry["high"] = None
-            entry["interval_undefined"] = interval.reason
+    entry |= estimate_as_dict(estimate)
+    if isinstance(estimate, Estimate) and estimate.se is not None:
+        entry["se"] = estimate.se
     if result.details:
         entry.update(result.details)
     return entry
