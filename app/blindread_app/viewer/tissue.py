@@ -132,23 +132,17 @@ class Tissue(QGraphicsObject):
 
     def _fill(self, camera: Camera, coverage: Coverage) -> None:
         picture = camera.picture
-        sheet = before = self._sheet
-        if sheet and sheet.covers(coverage):
-            sheet.fill(coverage.tiles)
-        elif sheet and sheet.has_room_for(coverage):
+        sheet, stand_ins, painted = self._sheet, [self.backdrop], None
+        if sheet and sheet.has_room_for(coverage):
             painted = sheet.area
-            sheet.move_to(coverage.area)
-            sheet.fill(coverage.tiles)
-            sheet.patch([self.backdrop], sparing=painted)
+            if not sheet.covers(coverage):
+                sheet.move_to(coverage.area)
         else:
-            # Room takes a frame's time to touch, which a jump or a new item should not pay.
-            room = room_to_move(camera, coverage) if self._is_near(coverage) else None
-            sheet = self._sheet = Sheet(picture, coverage, self._light, room, self._spare)
-            self._spare = before.memory if before else None
-            if before:
-                sheet.inherit(before)
-            sheet.fill(coverage.tiles)
-            sheet.patch([before, self.backdrop])
+            stand_ins.insert(0, sheet)
+            sheet = self._new_sheet(camera, coverage)
+        sheet.fill(coverage.tiles)
+        if sheet.area != painted:
+            sheet.patch(stand_ins, sparing=painted)
         self.shows_damage |= any(map(picture.is_damaged, sheet.sharp))
         self.is_sharp = sheet.sharp.issuperset(coverage.tiles)
         if not self.is_sharp and not self._progress.isActive():
@@ -156,6 +150,16 @@ class Tissue(QGraphicsObject):
         elif self.is_sharp:
             self._progress.stop()
             self._loader.cancel((self, "view"))
+
+    def _new_sheet(self, camera: Camera, coverage: Coverage) -> Sheet:
+        # Room takes a frame's time to touch, which a jump or a new item should not pay.
+        room = room_to_move(camera, coverage) if self._is_near(coverage) else None
+        before = self._sheet
+        self._sheet = Sheet(camera.picture, coverage, self._light, room, self._spare)
+        self._spare = before.memory if before else None
+        if before:
+            self._sheet.inherit(before)
+        return self._sheet
 
     def _set_sheet_aside(self) -> None:
         if self._sheet:
