@@ -104,6 +104,7 @@ def export_reports(user, page, folder):
     for kind in "html", "pdf", "docx", "xlsx":
         user.click(page, "Export report")
         user.with_file(window("ReportDialog"), "Choose format", folder / f"report.{kind}")
+        user.dismiss()
 
 
 def scripts(user, start, folder):

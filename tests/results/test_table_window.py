@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from blindread.agreement.options import Options
 from blindread.report.content.overview import overview_table
@@ -310,4 +310,5 @@ def test_the_report_follows_the_options_on_screen_if_asked(
     click(dialog, "Choose format")
     window.findChild(QFileDialog).accept()
     qtbot.waitUntil(lambda: bool(shown), timeout=60_000)
+    assert "ratings report.html" in window.findChild(QMessageBox).text()
     assert ("35 mm or more" in (tmp_path / "ratings report.html").read_text("utf-8")) == on_screen

@@ -138,7 +138,7 @@ class AuditScreen(QWidget):
             self.load(
                 "Writing the report",
                 lambda _: write_audit(audit, path, names=names),
-                lambda _: open_report(self, path),
+                lambda warning: open_report(self, path, warning),
             )
 
         proposal = self.source.with_name(f"{self.source.stem} audit.html")

@@ -70,6 +70,7 @@ class ReportDialog(QDialog):
         ask_to_save(owner, "Export report", proposal, REPORTS, write)
 
 
-def open_report(owner: QWidget, output: Path, warning: str = "") -> None:
-    if not QDesktopServices.openUrl(QUrl.fromLocalFile(output.absolute())) or warning:
-        tell(owner, "Saved.", f"{output}\n\n{warning}".strip())
+def open_report(owner: QWidget, output: Path, warning: str) -> None:
+    """It says where the file is in any case: the system does not tell whether a viewer came up."""
+    tell(owner, "Saved.", f"{output}\n\n{warning}".strip())
+    QDesktopServices.openUrl(QUrl.fromLocalFile(output.absolute()))
