@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from blindread.agreement.consensus import tables
 from blindread.agreement.consensus.rules import Rule
@@ -24,7 +24,7 @@ from blindread.workflow.running.label_imports import import_reference
 from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread.workflow.sources import load_with_record
 from blindread_app.coordinator.open_study import OpenStudy
-from blindread_app.coordinator.reference_page import ReferencePage
+from blindread_app.coordinator.reference_page import REGIONS, ReferencePage
 from blindread_app.importing.page import ImportPage
 from blindread_app.importing.reference import ReferenceImport
 from tests.made_studies import GRADE, SIZE, read_all
@@ -203,11 +203,23 @@ def test_the_page_shows_a_rule_and_exports_it(qtbot, graded, tmp_path):
     assert pd.read_csv(out)["value"][0] == "high"
 
 
-def test_a_report_that_is_cancelled_among_its_figures_is_not_written(drawn, tmp_path):
-    def progress(*_):
-        if (tmp_path / "figures").exists():
+@pytest.mark.parametrize("step", ["Drawing the figures", "Saving"])
+def test_a_cancelled_report_leaves_neither_itself_nor_its_figures(drawn, tmp_path, step):
+    def progress(done, _, what):
+        if done and what == step:
             raise KeyboardInterrupt
 
+    (out := tmp_path / "out").mkdir()
     with pytest.raises(KeyboardInterrupt):
-        export_report(drawn, tmp_path / "report.html", progress, figures=tmp_path / "figures")
-    assert not (tmp_path / "report.html").exists()
+        export_report(drawn, out / "report.html", progress, figures=out / "figures")
+    assert not [*out.iterdir()]
+
+
+@pytest.mark.parametrize(("study", "offer"), [("drawn", "Export GeoJSON…"), ("graded", REGIONS)])
+def test_geojson_is_a_main_export_only_where_something_is_drawn(qtbot, request, study, offer):
+    holder = QWidget()
+    qtbot.addWidget(holder)
+    page = opened(qtbot, ReferencePage(OpenStudy(request.getfixturevalue(study), holder)))
+    qtbot.waitUntil(lambda: not page.status.text())
+    shown = {each.text() for each in page.findChildren(QPushButton) if each.isVisible()}
+    assert shown & {"Export GeoJSON…", REGIONS} == {offer}

@@ -27,7 +27,9 @@ class OpenStudy(QObject):
     def __init__(self, path: Path, parent: QWidget) -> None:
         super().__init__(parent)
         self.path = path
-        self.title = protocol_of(path).title
+        protocol = protocol_of(path)
+        self.title = protocol.title
+        self.has_drawings = any(f.scale in ("outline", "points") for f in protocol.findings)
         self.may_look = False
         self._stamp = self._file_stamp()
         # Polled, because network shares do not tell of changes; and only while the window is in

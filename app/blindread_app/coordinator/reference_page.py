@@ -26,6 +26,7 @@ INTRODUCTION = (
     "One label for each item, by a declared rule. Ties stay unresolved, and no reading is changed. "
     "A reference is not the truth: readers can share an error."
 )
+REGIONS = "Labelled regions for QuPath…"
 _WORDS = {"threshold": "Vote fraction", "dawid-skene": "Dawid-Skene, or STAPLE for outlines"}
 
 
@@ -41,14 +42,19 @@ class ReferencePage(QWidget):
         self.threshold.setAccessibleName("Vote fraction")
         self.threshold.setKeyboardTracking(False)
         self.page, self.status = BlockPage(margin=0), StatusLine()
-        self._exports = (
-            button("Export GeoJSON…", self._ask_for_folder),
-            button("Export table…", self._ask_for_table, primary=True),
-        )
+        table = button("Export table…", self._ask_for_table, primary=True)
+        geojson = button("Export GeoJSON…" if study.has_drawings else REGIONS, self._ask_for_folder)
+        self._exports = geojson, table
         importing = button("Import…", lambda: study.as_coordinator(self, self._ask_for_import))
-        actions = row(label("Rule"), self.rules, self.threshold, STRETCH, importing, *self._exports)
+        actions = row(label("Rule"), self.rules, self.threshold, STRETCH, importing, table)
+        foot = row(self.status, grow=self.status)
+        if study.has_drawings:
+            actions.addWidget(geojson)
+        else:
+            geojson.setProperty("role", "small")
+            foot.addWidget(geojson)
         heading = column(label("Reference", "title"), label(INTRODUCTION, "quiet"))
-        parts = heading, actions, self.page, self.status
+        parts = heading, actions, self.page, foot
         self.setLayout(column(*parts, gap=WIDE, margin=PAGE, grow=self.page))
         self._worker = Worker(self)
         self._worker.failed.connect(self.status.complain)

@@ -10,6 +10,7 @@ from pathlib import Path
 from blindread.agreement.undisturbed import undisturbed
 from blindread.errors import InputError
 from blindread.files import made_folder, require_place_for, written_whole
+from blindread.progress import Progress, unwatched
 from blindread.report.document import Document, Paragraph
 from blindread.report.plots import Figure
 
@@ -34,9 +35,16 @@ def check_output(
         raise InputError(f"{path} is the input itself. Choose another name.")
 
 
-def write_report(document: Document, path: Path | str) -> str:
+def write_report(
+    document: Document,
+    path: Path | str,
+    progress: Progress = unwatched,
+    *,
+    figures: Path | str | None = None,
+) -> str:
     """In the format that the suffix names, whole or not at all.
 
+    `figures` is a folder for every figure in both formats, numbered as in the report.
     Returns a warning, which the report opens with too, if some of its letters cannot be printed.
     """
     path = Path(path)
@@ -44,54 +52,63 @@ def write_report(document: Document, path: Path | str) -> str:
     typeset: Sequence[Document | Figure] = (
         [document] if suffix == ".pdf" else [*document.every(Figure)] if suffix == ".docx" else []
     )
-    if warning := font_warning(typeset) if typeset else "":
+    if warning := _font_warning(typeset) if typeset else "":
         first, *rest = document.sections
         first = replace(first, blocks=[Paragraph(warning), *first.blocks])
         document = replace(document, sections=[first, *rest])
     # By name, so that one format never waits for the libraries of another.
     writer = import_module(f"blindread.report.writers{suffix}")
-    with written_whole(path) as partial, undisturbed():
-        partial.write_bytes(writer.render(document.numbered()))
-    return warning
+    document = document.numbered()
+    wanted = [] if figures is None else [*document.every(Figure)]
+    steps, pictures = len(wanted) + 2, {}
+    for done, figure in enumerate(wanted):
+        progress(done, steps, "Drawing the figures")
+        stem = "-".join(re.findall(r"\w+", figure.title.lower()))[:60]
+        pictures |= {stem + end: data for end, data in _pictures(figure, FIGURE_SUFFIXES).items()}
+    progress(steps - 2, steps, "Writing the report")
+    with written_whole(path) as partial:
+        with undisturbed():
+            partial.write_bytes(writer.render(document))
+        progress(steps - 1, steps, "Saving")  # The last chance to cancel: nothing is there yet.
+        if figures is not None:
+            folder = made_folder(Path(figures))
+            for name, data in pictures.items():
+                _write(folder / name, data)
+    return warning or (_font_warning(wanted) if wanted else "")
 
 
 def write_figure(figure: Figure, path: Path | str) -> str:
     """As SVG or as 300 dpi PNG, by the suffix. Returns any warning of a missing font."""
     suffix = checked_suffix(Path(path), FIGURE_SUFFIXES)
-    _write_drawing(figure, [Path(path)])
-    return font_warning([figure]) if suffix == ".png" else ""
+    _write(Path(path), _pictures(figure, [suffix])[suffix])
+    return _font_warning([figure]) if suffix == ".png" else ""
 
 
-def font_warning(typeset: Sequence[Document | Figure]) -> str:
+def _font_warning(typeset: Sequence[Document | Figure]) -> str:
     from blindread.report.writers.fonts import missing_font
 
     # A figure's title and note are not part of its picture.
     return missing_font([one.plot if isinstance(one, Figure) else one for one in typeset])
 
 
-def write_figures(document: Document, folder: Path | str) -> list[Path]:
-    """Every figure in both formats, numbered as in the report."""
-    folder, written = made_folder(Path(folder)), []
-    for figure in document.numbered().every(Figure):
-        stem = "-".join(re.findall(r"\w+", figure.title.lower()))[:60]
-        paths = [folder / f"{stem}{suffix}" for suffix in FIGURE_SUFFIXES]
-        _write_drawing(figure, paths)
-        written += paths
-    return written
-
-
-def _write_drawing(figure: Figure, paths: list[Path]) -> None:
-    from PIL import Image
-
+def _pictures(figure: Figure, suffixes: Sequence[str]) -> dict[str, bytes]:
     from blindread.report.writers.svg import svg
-    from blindread.report.writers.typesetting import PRINT_DPI, png
 
     drawing = svg(figure.plot)
-    for path in paths:
-        with written_whole(path) as partial:
-            if path.suffix.lower() == ".svg":
-                partial.write_bytes(drawing)
-            else:
-                # Saved again for the resolution tag, which journals' upload checks look for.
-                image = Image.open(BytesIO(png(drawing))).convert("RGB")
-                image.save(partial, "png", dpi=(PRINT_DPI, PRINT_DPI))
+    return {suffix: drawing if suffix == ".svg" else _tagged_png(drawing) for suffix in suffixes}
+
+
+def _tagged_png(drawing: bytes) -> bytes:
+    """Saved again for the resolution tag, which journals' upload checks look for."""
+    from PIL import Image
+
+    from blindread.report.writers.typesetting import PRINT_DPI, png
+
+    file = BytesIO()
+    Image.open(BytesIO(png(drawing))).convert("RGB").save(file, "png", dpi=(PRINT_DPI, PRINT_DPI))
+    return file.getvalue()
+
+
+def _write(path: Path, data: bytes) -> None:
+    with written_whole(path) as partial:
+        partial.write_bytes(data)

@@ -12,8 +12,7 @@ from blindread.report.build import build_report
 from blindread.report.content.names import Names
 from blindread.report.content.siding import siding_sections
 from blindread.report.document import Section
-from blindread.report.plots import Figure
-from blindread.report.writing import check_output, font_warning, write_figures, write_report
+from blindread.report.writing import check_output, write_report
 from blindread.store.file import StudyFile
 from blindread.workflow.audits.model_audits import model_sections
 from blindread.workflow.results.analysis import analysing
@@ -40,7 +39,7 @@ def export_report(
     """
     path, output = Path(path), Path(output)
     check_output(output, path)
-    progress(0, 4, "Computing agreement")
+    progress(0, 0, "Computing agreement")
     with analysing(path, protocol, options, "report") as found:
         ratings, drawn = found.ratings, []
         if record := found.record:
@@ -51,7 +50,7 @@ def export_report(
                 extra = [*siding, *model_sections(study, names), *extra]
                 undecided = [c for c in cases(study, record.protocol) if c.status != Status.DECIDED]
             record = replace(record, awaiting_adjudication=len(undecided))
-        progress(1, 4, "Putting the report together")
+        progress(0, 0, "Putting the report together")
         document = build_report(
             ratings,
             found.analysis,
@@ -61,10 +60,4 @@ def export_report(
             drawn=drawn,
             extra=extra,
         )
-    warning = ""
-    if figures is not None:
-        progress(2, 4, "Saving the figures")
-        write_figures(document, figures)
-        warning = font_warning([*document.every(Figure)])
-    progress(3, 4, "Writing the report")
-    return write_report(document, output) or warning
+    return write_report(document, output, progress, figures=figures)
