@@ -395,3 +395,18 @@ def test_the_commands_say_that_a_second_pack_follows_a_test(
         "has a pack, which has yet to come back",
         "passed the test",
     ]
+
+
+@pytest.mark.parametrize(
+    ("to", "who", "words"),
+    [
+        ("a reader", {"Reader": "ben"}, "nothing for ben to read"),
+        ("an adjudicator", {"Names": "dee"}, "No case is waiting for dee"),
+    ],
+)
+def test_an_empty_pack_is_refused_before_a_file_is_asked_for(
+    make_study, coordinate, qtbot, to, who, words
+):
+    read_on(path := make_study(items=1), "ben", "none")
+    click(coordinate(path, "Sites"), f"Hand out to {to}")
+    assert words in fill_prompt(qtbot, who, succeeds=False)

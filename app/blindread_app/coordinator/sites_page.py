@@ -12,7 +12,12 @@ from blindread.progress import Progress
 from blindread.wording import counted
 from blindread.workflow.people import doorway
 from blindread.workflow.sites.collecting import Collected, Inbox, collect
-from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
+from blindread.workflow.sites.handing_out import (
+    pack_for_adjudicator,
+    pack_for_reader,
+    require_cases,
+    require_work,
+)
 from blindread.workflow.sites.qualifying import news_of
 from blindread.workflow.sites.status import COLUMNS, packs_out
 from blindread_app.coordinator.conflicts_dialog import ConflictsDialog
@@ -94,16 +99,22 @@ class SitesPage(QWidget):
         )
 
     def _ask_for_reader(self) -> None:
+        def check(given: dict[str, str], path: Path = self._path) -> list[str]:
+            require_work(path, (names := _names(given))[0])
+            return names
+
         with self.status.catching():
             fields = {"Reader": name_field(doorway(self._path).readers)}
-            Prompt(
-                self, "Hand out", READERS_PACK, fields, "Next", _names, self._pack_to_read
-            ).open()
+            Prompt(self, "Hand out", READERS_PACK, fields, "Next", check, self._pack_to_read).open()
 
     def _ask_for_adjudicator(self) -> None:
+        def check(given: dict[str, str], path: Path = self._path) -> list[str]:
+            require_cases(path, names := _names(given))
+            return names
+
         fields = {"Names": text_box(example="One, or a panel with one to a line")}
         words = "The pack holds the undecided cases, with the readers as letters."
-        Prompt(self, "Hand out", words, fields, "Next", _names, self._pack_to_adjudicate).open()
+        Prompt(self, "Hand out", words, fields, "Next", check, self._pack_to_adjudicate).open()
 
     def _pack_to_read(self, names: list[str]) -> None:
         def make(output: Path, progress: Progress, path: Path = self._path) -> list[str]:

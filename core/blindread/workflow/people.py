@@ -57,7 +57,11 @@ def find_or_enrol(study: StudyFile, name: str) -> tuple[int, str]:
     """A reader who adjudicates must be known as that reader, in whatever letter case."""
     if not name.strip():
         raise InputError("Give a name: the record says who did what.")
-    return _match(people.everyone(study), name) or (people.enrol(study, name.strip()), name.strip())
+    return known_as(study, name) or (people.enrol(study, name.strip()), name.strip())
+
+
+def known_as(study: StudyFile, name: str) -> tuple[int, str] | None:
+    return _match(people.everyone(study), name)
 
 
 def _real(study: StudyFile) -> dict[int, str]:

@@ -27,10 +27,13 @@ from blindread.study.alias import alias
 from blindread.study.items import EXPLANATION, GLASS_LABEL, Purpose
 from blindread.study.protocol import Protocol
 from blindread.workflow.access import as_coordinator
-from blindread.workflow.people import find_or_enrol, find_reader
+from blindread.workflow.people import find_or_enrol, find_reader, known_as
 from blindread.workflow.sites.pack_pixels import put_pixels
 from blindread.workflow.sittings import queue, worklist
 from blindread.workflow.sittings.worklist import Pause
+
+_NEWCOMER = -1
+"""Stands for someone not yet enrolled, who has read nothing and has nothing to read."""
 
 
 def pack_for_reader(path: Path, reader: str, output: Path, progress: Progress = unwatched) -> int:
@@ -69,15 +72,9 @@ def pack_for_adjudicator(
     with as_coordinator(Path(path)) as study:
         version, protocol = protocols.current(study)
         with study.writing():  # So that a refusal enrols nobody.
+            findings = _disputes(study, protocol, names)
             people = dict(find_or_enrol(study, name) for name in names)
-            findings: dict[tuple[int, str], list[str]] = defaultdict(list)
-            for case in queue.permitted(study, protocol, list(people)):
-                if case.status is not queue.Status.DECIDED:
-                    findings[case.subject.item, case.subject.arm].append(case.subject.finding)
-            if not (in_dispute := {item for item, _ in findings}):
-                raise InputError(
-                    f"No case is waiting for {', '.join(people.values())}, so there is no pack."
-                )
+        in_dispute = {item for item, _ in findings}
         # The pack's readers are letters and its items aliases, so it may show them by name.
         rules = protocol.adjudication.model_copy(update={"show_names": True})
         with _new_pack(study, Path(output), FileKind.ADJUDICATORS_PACK, people) as pack:
@@ -99,6 +96,33 @@ def pack_for_adjudicator(
                     exposure.expose(study, person, sorted(in_dispute), "answers")
                 _record(study, pack, list(people), in_dispute, [])
         return sum(map(len, findings.values()))
+
+
+def require_work(path: Path, reader: str) -> None:
+    """Refuses as `pack_for_reader` would, for a caller that has yet to ask for a file's name."""
+    with as_coordinator(path) as study:
+        _next_work(study, protocols.current(study)[1], *find_reader(study, reader))
+
+
+def require_cases(path: Path, names: Sequence[str]) -> None:
+    """The same for `pack_for_adjudicator`."""
+    with as_coordinator(path) as study:
+        _disputes(study, protocols.current(study)[1], names)
+
+
+def _disputes(
+    study: StudyFile, protocol: Protocol, names: Sequence[str]
+) -> dict[tuple[int, str], list[str]]:
+    """The undecided findings of each item and arm."""
+    present = [known_as(study, name) or (_NEWCOMER, name) for name in names]
+    findings: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for case in queue.permitted(study, protocol, [person for person, _ in present]):
+        if case.status is not queue.Status.DECIDED:
+            findings[case.subject.item, case.subject.arm].append(case.subject.finding)
+    if not findings:
+        who = ", ".join(name for _, name in present)
+        raise InputError(f"No case is waiting for {who}, so there is no pack.")
+    return findings
 
 
 def _next_work(study: StudyFile, protocol: Protocol, person: int, name: str) -> list[Work]:
