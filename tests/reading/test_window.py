@@ -181,3 +181,10 @@ def test_an_overlay_shows_the_model_only_after_the_unaided_answer(make_study, re
     assert window.panel.form.answers == {}
     press(window, "PgUp")
     assert "reaches no further" in window.status.text()
+
+
+def test_on_glass_the_only_code_on_screen_is_the_slides_label(make_study, read):
+    window = read(make_study(design={"arms": [{"name": "glass", "kind": "glass"}]}))
+    shown = window._session.current()
+    assert shown.glass_label in every_text(window)
+    assert shown.alias not in every_text(window)

@@ -29,7 +29,9 @@ class Header(QWidget):
         self.setLayout(column(top, self._bar, self._notice, self._context, gap=TIGHT))
 
     def show_item(self, shown: Presentation, progress: ReadingProgress) -> None:
-        self._alias.setText(f"{KINDS[shown.purpose]} {shown.alias}")
+        # A second code beside the slide's label would be looked for on the tray.
+        name = "on glass" if shown.glass_label else shown.alias
+        self._alias.setText(f"{KINDS[shown.purpose]} {name}")
         self._count.setText(f"{progress.read:,} of {progress.assigned:,} read")
         self._bar.setMaximum(progress.assigned)
         self._bar.setValue(progress.read)
