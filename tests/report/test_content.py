@@ -8,6 +8,7 @@ from hypothesis import given, strategies as st
 from blindread import Options
 from blindread.report.build import build_report
 from blindread.report.content import counts, maps
+from blindread.report.content.measurements import bland_altman
 from blindread.report.content.sentences import sentences
 from blindread.report.content.view import finding_views
 from blindread.report.plots import Figure
@@ -250,3 +251,12 @@ def test_a_measurement_in_two_arms_is_plotted_with_the_sign_of_its_limits():
     *_, figure = report_of(frame, protocol_for({"finding": None})).every(Figure)
     assert figure.plot.y_label == "virtual − glass (µm)"
     assert [figure.plot.y.mean(), figure.plot.lines[0].intercept] == pytest.approx([3, 3])
+
+
+@pytest.mark.parametrize(("patients", "shaded"), [(3, False), (12, True)])
+def test_intervals_that_would_dwarf_a_bland_altman_plot_are_given_in_words(patients, shaded):
+    sizes = np.arange(patients) * 10.0
+    frame = table_of(ana=sizes + 0.5, ben=sizes + np.resize([1.5, -2.5, 4.5], patients))
+    figure = bland_altman(view_of(frame), ("ana", "ben"))
+    assert [bool(line.band) for line in figure.plot.lines] == [shaded] * 3
+    assert ("too wide to draw: mean difference" in figure.note) != shaded

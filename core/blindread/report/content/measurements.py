@@ -1,6 +1,6 @@
 """The tables and plots that only a measurement has."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -53,6 +53,14 @@ def limits_figure(
             lines.append(
                 Line(f"{label} {view.measure(result.value)}", result.value, 0, style, band)
             )
+    note = "The limits of agreement are expected to hold 95% of differences."
+    if _dwarf_the_limits(lines):
+        bands = ((line, " to ".join(map(view.measure, line.band))) for line in lines if line.band)
+        listed = "; ".join(f"{line.label.lower()} ({band})" for line, band in bands)
+        note += f" The {view.level} confidence intervals are too wide to draw: {listed}."
+        lines = [replace(line, band=None) for line in lines]
+    elif any(line.band for line in lines):
+        note += f" Shaded bands are {view.level} confidence intervals."
     plot = Scatter(
         (values.first + values.second) / 2,
         values.first - values.second,
@@ -61,9 +69,6 @@ def limits_figure(
         lines,
         values.item,
     )
-    note = "The limits of agreement are expected to hold 95% of differences."
-    if any(line.band for line in lines):
-        note += f" Shaded bands are {view.level} confidence intervals."
     return Figure(f"{view.title}: Bland-Altman plot of {' and '.join(sides)}", plot, note)
 
 
@@ -101,6 +106,13 @@ def spread_plot(view: FindingView) -> Figure | None:
     )
     note = "Each point is one measurement. A funnel means that readers differ more as size grows."
     return Figure(f"{view.title}: how far readers lie from each item's mean", plot, note)
+
+
+def _dwarf_the_limits(lines: Sequence[Line]) -> bool:
+    """Whether their bands would leave the limits, and so the points, under a third of the axis."""
+    levels = [line.intercept for line in lines]
+    ends = [end for line in lines for end in line.band or ()]
+    return bool(ends and np.ptp(ends) > 3 * np.ptp(levels) > 0)
 
 
 def _sides(view: FindingView, readers: Two, rounds: tuple[int, int] | None) -> tuple[str, str]:
