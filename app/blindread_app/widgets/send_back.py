@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from blindread.errors import BlindreadError
+from blindread.files import is_there
 from blindread.progress import Progress
 from blindread.workflow.sites.outbox import Outbox, usual_return
 from blindread_app.widgets.file_dialogs import RETURNS, ask_to_save
@@ -46,9 +47,7 @@ class SendBack(QWidget):
         if last := self._proposal:
             stem = re.sub(r" \(\d+\)$", "", last.stem)
             names = chain([last], (last.with_stem(f"{stem} ({n})") for n in count(2)))
-            ask_to_save(
-                self, "Send back", next(filterfalse(Path.exists, names)), RETURNS, self._write
-            )
+            ask_to_save(self, "Send back", next(filterfalse(is_there, names)), RETURNS, self._write)
 
     def _write(self, output: Path) -> None:
         if not (outbox := self._outbox):
