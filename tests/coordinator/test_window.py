@@ -2,7 +2,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QPushButton
 
 import blindread
 from blindread.exchange.items_table import read_items
@@ -17,7 +17,7 @@ from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.conflicts_dialog import ConflictsDialog
 from blindread_app.coordinator.gate import NO_READER
 from blindread_app.coordinator.reference_page import ReferencePage
-from blindread_app.coordinator.window import CoordinatorWindow
+from blindread_app.coordinator.window import TITLES, CoordinatorWindow
 from blindread_app.importing.items import ItemsImport
 from blindread_app.importing.ratings import RatingsImport
 from blindread_app.reading.window import ReadingWindow
@@ -62,6 +62,7 @@ def test_progress_notices_that_a_washout_has_ended(
     read_on(path := make_study(design={"rounds": 2, "washout_days": 14}), "ana")
     page = coordinate(path).page
     until(qtbot, lambda: "washout has not ended" in str(page.readers.rows))
+    assert page.read_button.text() == "Read as ben"
     days_pass(15)
     until(qtbot, lambda: "washout has not ended" not in str(page.readers.rows))
 
@@ -410,3 +411,25 @@ def test_an_empty_pack_is_refused_before_a_file_is_asked_for(
     read_on(path := make_study(items=1), "ben", "none")
     click(coordinate(path, "Sites"), f"Hand out to {to}")
     assert words in fill_prompt(qtbot, who, succeeds=False)
+
+
+@pytest.mark.parametrize("title", TITLES[1:])
+def test_a_page_that_was_put_away_for_a_reader_no_longer_follows_the_study(
+    make_study, coordinate, qtbot, title
+):
+    read_on(path := make_study(readers=["ana"]), "ana")
+    window = coordinate(path, title)
+    with qtbot.waitSignal(window.page.destroyed):
+        window.study.lock()
+    with qtbot.captureExceptions() as errors:
+        window.study.changed.emit()
+    assert not errors
+
+
+def test_progress_asks_for_glass_labels_until_reading_has_begun(make_study, coordinate, qtbot):
+    window = coordinate(path := make_study(design={"arms": [{"name": "glass", "kind": "glass"}]}))
+    [notice] = (each for each in window.findChildren(QLabel) if each.text() == progress_page.GLASS)
+    until(qtbot, notice.isVisible)
+    read_on(path, "ana")
+    window.study.look_for_changes()
+    until(qtbot, notice.isHidden)

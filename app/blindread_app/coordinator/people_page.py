@@ -41,7 +41,8 @@ class PeoplePage(QWidget):
             button("Add adjudicator…", self._add_judge),
         )
         actions = row(*adding, STRETCH, self._retest, self._new_code, self._withdraw)
-        passphrase = row(button("Set passphrase…", self._ask_for_passphrase), self._remove, STRETCH)
+        self._set = button("Set passphrase…", self._ask_for_passphrase)
+        passphrase = row(self._set, self._remove, STRETCH)
         access = column(label("Passphrase", "heading"), self._access, passphrase, margin=WIDE)
         parts = label("People", "title"), self.people, actions, holder(access, "card"), self._status
         self.setLayout(column(*parts, gap=WIDE, margin=PAGE, grow=self.people))
@@ -66,6 +67,7 @@ class PeoplePage(QWidget):
         self.people.show_rows(readers + [(name, "adjudicator", "") for name in now.others])
         self.people.selectRow(max(chosen, 0))
         self._access.setText(PROTECTED if now.protected else UNPROTECTED)
+        self._set.setText("Change passphrase…" if now.protected else "Set passphrase…")
         self._remove.setVisible(now.protected)
         self._retest.setVisible(now.protocol.training is not None)
         self._offer_actions()

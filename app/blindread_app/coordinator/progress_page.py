@@ -20,6 +20,7 @@ CLOCK_MS = 60_000
 SYNTHETIC = (
     "The slides of this study are synthetic, and its readers simulated but for one free seat."
 )
+GLASS = "Before anyone reads, label the glass slides. The page Items saves the list of labels."
 
 
 class ProgressPage(QWidget):
@@ -29,6 +30,7 @@ class ProgressPage(QWidget):
         self._due: list[int] = []
         self._summary = label(role="quiet")
         self._synthetic = label(SYNTHETIC, "notice")
+        self._glass = label(GLASS, "notice")
         self._no_backup = label(role="problem")
         self._bar = QProgressBar(textVisible=False)
         self.readers = RowTable(*READER_COLUMNS, wraps=True)
@@ -53,13 +55,12 @@ class ProgressPage(QWidget):
             ),
             gap=WIDE,
         )
-        heading = column(
-            label(study.title, "title"), self._summary, self._bar, self._synthetic, self._no_backup
-        )
+        notices = self._synthetic, self._glass, self._no_backup
+        heading = column(label(study.title, "title"), self._summary, self._bar, *notices)
         readers = column(label("Readers", "heading"), self.readers)
         parts = heading, steps, readers, self._problem_box, self._status
         self.setLayout(column(*parts, gap=WIDE, margin=PAGE, grow=readers))
-        for hidden in self._synthetic, self._no_backup, self._problem_box:
+        for hidden in *notices, self._problem_box:
             hidden.hide()
 
         self._worker = Worker(self)
@@ -108,9 +109,9 @@ class ProgressPage(QWidget):
         self._bar.setValue(read)
         self._has_periods = bool(now.protocol.design.arms) or now.protocol.design.rounds > 1
         self._synthetic.setVisible(now.protocol.synthetic)
-        behind = [place for place, r in enumerate(now.readers) if r.read < r.assigned]
-        # To read here what is out in a pack would answer it twice.
-        due = [place for place in behind if not now.readers[place].has_pack]
+        self._glass.setVisible(now.protocol.design.has_glass and not read)
+        behind = any(reader.read < reader.assigned for reader in now.readers)
+        due = [place for place, reader in enumerate(now.readers) if reader.is_due]
         chosen = self.readers.currentIndex().row()
         was_due, self._due = chosen in self._due, due
         self.readers.show_rows(now.reader_rows)

@@ -47,14 +47,15 @@ class RecordPage(QWidget):
         self.setLayout(column(heading, actions, self.trail, self.status, gap=WIDE, margin=PAGE))
         self._worker = Worker(self)
         self._worker.failed.connect(self.status.complain)
-        study.changed.connect(lambda: self._refresh() if self.isVisible() else None)
+        study.changed.connect(self._refresh)
 
     def showEvent(self, event: object) -> None:
         self._refresh()
 
     def _refresh(self) -> None:
         path = self._path
-        self._worker.start(lambda _: checking.trail(path)[::-1], self.trail.show_rows)
+        if self.isVisible():
+            self._worker.start(lambda _: checking.trail(path)[::-1], self.trail.show_rows)
 
     def _done(self, words: object) -> None:
         self.status.say(str(words), "good")

@@ -41,7 +41,8 @@ class ReaderOverview:
     assigned: int
     state: str
     pace: pace.Pace | None
-    has_pack: bool
+    is_due: bool
+    """Has something to read here and now. What is out in a pack would be answered twice."""
 
     @property
     def row(self) -> Row:
@@ -103,18 +104,14 @@ def overview(path: Path, *, in_full: bool = True) -> Overview:
         counted = {progress.reader: progress for progress in assignments.progress(study)}
         rivalled = assignments.set_aside_by_reader(study)
         away = latest_packs(study)
-        readers = [
-            ReaderOverview(
-                name,
-                p.read,
-                p.assigned,
-                _state(study, protocol, id_, p, away.get(id_)) + _to_choose(rivalled.get(id_)),
-                paces.get(name),
-                id_ in away,
+        readers = []
+        for id_, name in people.readers(study).items():
+            done = counted.get(name, ReaderProgress(name, 0, 0, 0))
+            state, is_due = _state(study, protocol, id_, done, away.get(id_))
+            state += _to_choose(rivalled.get(id_))
+            readers.append(
+                ReaderOverview(name, done.read, done.assigned, state, paces.get(name), is_due)
             )
-            for id_, name in people.readers(study).items()
-            for p in [counted.get(name, ReaderProgress(name, 0, 0, 0))]
-        ]
         reading = {reader.reader for reader in readers}
         return Overview(
             *items.count_with_patients(study),
@@ -162,25 +159,27 @@ def _state(
     reader: int,
     progress: ReaderProgress,
     pack: packs.HandoutState | None,
-) -> str:
+) -> tuple[str, bool]:
+    """In words, and whether the reader is due to read here."""
     if reader in withdrawals.readers(study):
-        return "withdrawn"
+        return "withdrawn", False
     if progress.read == progress.assigned:
-        return "finished"
+        return "finished", False
     if progress.read + progress.failed == progress.assigned:
-        return "waiting for slides that failed"
+        return "waiting for slides that failed", not pack
     if pack and (words := qualifying.standing(study, protocol, pack)):
-        return words
+        return words, False
     begun = "reading" if progress.read else "not started"
     if protocol.training or protocol.design.arms or protocol.design.rounds > 1:
         work = assignments.work_of(study, reader)
         found = worklist.open_work(study, protocol, reader, work)
         if isinstance(found, worklist.Pause):
-            return str(found)
+            return str(found), False
         if found[0].purpose != Purpose.STUDY and not pack:
-            return f"training: {found[0].purpose}"
+            return f"training: {found[0].purpose}", True
         if not progress.read and worklist.qualifying_score(study, protocol, work):
             begun = "passed the test"
     if pack:
-        return "needs another pack" if pack.is_back else "has a pack, which has yet to come back"
-    return begun
+        words = "needs another pack" if pack.is_back else "has a pack, which has yet to come back"
+        return words, False
+    return begun, True
