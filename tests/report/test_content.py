@@ -260,3 +260,8 @@ def test_intervals_that_would_dwarf_a_bland_altman_plot_are_given_in_words(patie
     figure = bland_altman(view_of(frame), ("ana", "ben"))
     assert [bool(line.band) for line in figure.plot.lines] == [shaded] * 3
     assert ("too wide to draw: mean difference" in figure.note) != shaded
+
+
+def test_every_category_that_shares_the_least_agreement_is_named():
+    frame = table_of(ana=["none"] * 8 + ["low", "high"], ben=["none"] * 8 + ["high", "low"])
+    assert "agreed least on “low” and “high”" in said(frame, protocol_for(GRADES))

@@ -16,7 +16,7 @@ from blindread.workflow.people import find_reader
 from blindread.workflow.results.feedback import export_all_feedback, export_feedback
 from blindread.workflow.results.reporting import export_report
 from blindread.workflow.sittings.adjudication import AdjudicationSession
-from tests.made_studies import GRADE, SIZE, read_all
+from tests.made_studies import GRADE, SIZE, read_all, read_on
 from tests.report.read_back import FORMATS, rows_of, text_of
 
 ANA = ["none", "low", "high", "low", "none", None]
@@ -233,3 +233,15 @@ def test_every_reader_gets_a_sheet_even_if_the_slide_is_gone(tmp_path, slide):
     sheets = export_all_feedback(path, tmp_path / "sheets")
     assert [sheet.name for sheet in sheets] == ["feedback-1-ana.pdf", "feedback-2-ben.pdf"]
     assert "You: low. Others: high. (No picture.)" in text_of(sheets[0])
+
+
+def test_a_listed_decision_names_its_arm(make_study):
+    arms = [{"name": "first way"}, {"name": "second way"}]
+    path = make_study(items=1, design={"arms": arms, "washout_days": 0})
+    for _ in arms:
+        read_on(path, "ana", "low")
+        read_on(path, "ben", "high")
+    adjudicate(path, *[Decision(Value("low"), Cause.MISTAKE, "Looked again")] * 2)
+    text = reported(path)
+    assert "Grade, first way low mistake" in text
+    assert "Grade, second way low mistake" in text

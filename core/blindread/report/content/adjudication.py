@@ -133,7 +133,7 @@ def decisions_table(record: StudyRecord, names: Names, ratings: Ratings) -> Tabl
     rows = [
         row(
             replace(count([one]), value=names.item(one.item)),
-            title,
+            f"{title}, {one.subject.arm}" if ratings.arms[1:] else title,
             outcome_text(record, one),
             one.decision.cause or "check of an agreed item",
             names.redacted(one.decision.rationale),

@@ -128,7 +128,8 @@ def _non_inferiority_table(view: FindingView, major: FindingView | None) -> Tabl
     ]
     difference = estimate_heading(view).replace("Estimate", "Difference")
     columns = [view.label(_statistic(view)), "First", "Second", difference, "Margin", "Outcome"]
-    note = "Non-inferior means that the interval rules out a loss as large as the margin."
+    note = "The difference is the first that the row names, minus the second. "
+    note += "Non-inferior means that the interval rules out a loss as large as the margin."
     note += " Differences and the margin are in percentage points." * bool(view.finding.categories)
     note += " On management, only major discrepancies count as disagreement." * bool(serious)
     return Table(f"{view.title}: non-inferiority", columns, rows, note) if rows else None

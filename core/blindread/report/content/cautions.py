@@ -8,7 +8,7 @@ from blindread.agreement.results import Undefined
 from blindread.report.content.maps import FEWEST_SHARED_ITEMS
 from blindread.report.content.view import FindingView, Two, value_of
 from blindread.report.tables import SHARE
-from blindread.wording import counted, quoted
+from blindread.wording import counted, listed, quoted
 
 _CHANCE = 0.05
 """A pattern that is picked from many tests must be rarer than this, divided among them."""
@@ -116,8 +116,10 @@ def _weakest_category(view: FindingView) -> str:
     if not defined or not value_of(defined[0]) < min(0.5, value_of(defined[-1]) - 0.2):
         return ""
     worst, best = defined[0], defined[-1]
+    tied = [quoted(str(r.category)) for r in defined if np.isclose(value_of(r), value_of(worst))]
+    it = "one of these" if tied[1:] else "it"
     return (
-        f"Readers agreed least on {quoted(str(worst.category))}: when one chose it, another did "
+        f"Readers agreed least on {listed(tied, 4)}: when one chose {it}, another did "
         f"{SHARE(value_of(worst))} of the time, against {SHARE(value_of(best))} for "
         f"{quoted(str(best.category))}."
     )

@@ -13,6 +13,7 @@ def grras_table(facts: Facts) -> Table:
     kinds = f"{' and '.join(['between'] * between + ['within'] * within)} readers"
     findings = listed(dict.fromkeys(view.finding.title for view in facts.views))
     numbers = f"{counted(read.readers, 'reader')}; {read.material}"
+    numbers += f"; {counted(read.repeats, 'repeated reading')}" * bool(read.repeats)
     recorded = record is not None and not record.counts.imported and not on_glass(record)
     cases, readers = (facts.names.redacted(t) for t in (aims.case_sampling, aims.reader_sampling))
     items = [
@@ -56,7 +57,7 @@ def grras_table(facts: Facts) -> Table:
         ("The statistical analysis", "See Methods.", ""),
         (
             "The numbers actually included",
-            f"{numbers}; {counted(read.repeats, 'repeated reading')}. See the flow diagram.",
+            f"{numbers}. See the flow diagram.",
             "",
         ),
         ("What the readers and patients were like", "", "Give training, experience and case mix."),

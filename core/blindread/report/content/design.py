@@ -81,7 +81,8 @@ def design_figure(view: FindingView, kind: str) -> Figure | None:
     label = f"{table.over}: {table.columns[-1]}" if table.over else table.columns[-1]
     if kind != "onest":
         rows = [ForestRow(line[0].text, line[-1], [line[1]]) for line in table.rows]
-        return Figure(table.title, Forest(rows, label, ["Items"], 0), table.note)
+        span = None if kind == "tendency" or "difference" in kind else (0, 1)
+        return Figure(table.title, Forest(rows, label, ["Items"], 0, span), table.note)
     results = [part.results[0] for part in _parts(view, kind)]
     sizes = np.array([result.details["panel_size"] for result in results], float)
     low, high = np.array(
