@@ -93,6 +93,57 @@ def test_a_wide_table_says_which_columns_are_readers(saved):
     assert 'not taken as ratings: "ward" and "mean"' in " ".join(ratings.assumptions)
 
 
+MEASURED = ["c1,12,15", "c2,30,22", "c3,18,19", "c4,25,31"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *(f"{name},1,2" for name in ("Grand Total", "TOTALS:", "Total (n=4)", "Mean value")),
+        *(f"{name},1,2" for name in ("Std dev", "St. Dev.", "Standard deviation", "Avg")),
+        "Gesamt,85,87",
+        "Mittelwert,21.3,21.8",
+        "Anzahl,4,4\n合计,85,87",
+    ],
+)
+def test_a_row_that_sums_up_is_refused_however_it_is_called(saved, refusal, row):
+    file = saved("\n".join(["item,ana,ben", *MEASURED, row]))
+    assert "sums up other rows" in refusal(read_ratings, file)
+
+
+@pytest.mark.parametrize("row", ["total gastrectomy 5,85,87", "extra,85,20", "Summer,21,22"])
+def test_an_item_is_not_mistaken_for_a_summary(saved, row):
+    assert len(read_ratings(saved("\n".join(["item,ana,ben", *MEASURED, row]))).items) == 5
+
+
+@pytest.mark.parametrize(
+    ("further", "readers"),
+    [
+        *((name, ()) for name in ("No.", "#", "Mean score", "Difference", "Age (years)")),
+        ("Average,SD", ()),
+        ("X,Y", ()),
+        ("SD", ("SD",)),
+        ("Max,Lab 1", ("Lab 1", "Max")),
+    ],
+)
+def test_further_columns_of_numbers_are_readers_only_if_they_may_be(saved, further, readers):
+    rows = [row + f",{n + 20}" * len(further.split(",")) for n, row in enumerate(MEASURED)]
+    ratings = read_ratings(saved("\n".join([f"item,ana,ben,{further}", *rows])))
+    assert set(ratings.readers) == {"ana", "ben", *readers}
+
+
+def test_two_methods_may_be_called_x_and_y(saved):
+    assert read_ratings(saved("\n".join(["item,X,Y", *MEASURED]))).readers == ("X", "Y")
+
+
+def test_ratings_that_the_form_would_have_skipped_are_counted_out_loud(saved):
+    declared = protocol(seen=["no", "yes"], size={"ask_if": {"seen": ["yes"]}})
+    rows = "item,reader,seen,size\n1,a,no,4\n2,a,yes,5\n3,a,no,skipped\n4,a,,6\n5,a,no,"
+    assert "after seen, and were kept as given: 1." in " ".join(
+        read_ratings(saved(rows), declared).assumptions
+    )
+
+
 def test_a_layout_chosen_by_hand_replaces_the_guess(saved):
     table = read_table(saved("biopsy,mean,total\n1,x,y"), ())
     ratings = ratings_from(table, Layout({"item": "biopsy"}, ("mean", "total")))

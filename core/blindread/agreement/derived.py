@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from blindread.agreement.ratings import Codes, FindingRatings, Ratings, State
+from blindread.agreement.ratings import Codes, FindingRatings, Mask, Ratings, State
 from blindread.study.derivation import Derivation
 from blindread.study.findings import Finding
 from blindread.study.protocol import Protocol
@@ -29,6 +29,12 @@ def with_derived(ratings: Ratings, protocol: Protocol) -> Ratings:
                     f"{' and '.join(derivation.of)}, and were kept as given: {contrary:,}."
                 )
         found[finding.name] = made
+    for finding in protocol.recorded:
+        if not finding.derived and (unasked := _unasked(ratings, finding, found)):
+            notes.append(
+                f'Ratings of "{finding.name}" that the form would not have asked for, after '
+                f"{' and '.join(finding.ask_if)}, and were kept as given: {unasked:,}."
+            )
     in_order = {f.name: found[f.name] for f in protocol.recorded if f.name in found}
     return replace(ratings, findings=in_order, assumptions=(*ratings.assumptions, *notes))
 
@@ -39,15 +45,29 @@ def _derived(
     together = _on_shared_readings(ratings, [found[n] for n in (*derivation.of, *finding.ask_if)])
     sources, conditions = together[: len(derivation.of)], together[len(derivation.of) :]
     state = np.max([source.state for source in sources], axis=0)
-    for condition, leading in zip(conditions, finding.ask_if.values(), strict=True):
-        positions = [condition.finding.categories.index(category) for category in leading]
-        state[~np.isin(condition.value, positions)] = State.SKIPPED
+    state[_ruled_out(finding, conditions)] = State.SKIPPED
     value, known = np.full(len(state), np.nan), state == State.VALUE
     given = np.array([source.value[known] for source in sources])
     value[known] = derivation.values(finding, [source.finding for source in sources], given)
     state[known & np.isnan(value)] = State.NOT_ASSESSABLE
     nothing = np.full(len(state), np.nan)
     return replace(sources[0], finding=finding, state=state, value=value, confidence=nothing)
+
+
+def _unasked(ratings: Ratings, finding: Finding, found: dict[str, FindingRatings]) -> int:
+    names = finding.name, *finding.ask_if
+    if not finding.ask_if or not all(name in found for name in names):
+        return 0
+    given, *conditions = _on_shared_readings(ratings, [found[name] for name in names])
+    return int((_ruled_out(finding, conditions) & (given.state == State.VALUE)).sum())
+
+
+def _ruled_out(finding: Finding, conditions: Sequence[FindingRatings]) -> Mask:
+    failing = [
+        ~np.isin(condition.value, [condition.finding.categories.index(c) for c in leading])
+        for condition, leading in zip(conditions, finding.ask_if.values(), strict=True)
+    ]
+    return np.asarray(np.any(failing, axis=0))
 
 
 def _on_shared_readings(ratings: Ratings, all_: Sequence[FindingRatings]) -> list[FindingRatings]:

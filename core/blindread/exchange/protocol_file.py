@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from blindread.exchange.spelling import NO_BREAK_SPACE, quoted
 from blindread.exchange.text import MEGABYTE, decoded, read_bytes, within_memory
 from blindread.files import written_whole
 from blindread.study.protocol import Protocol
+
+ProtocolSource = str | PathLike[str] | Protocol | None
 
 MAX_BYTES = 20 * MEGABYTE
 # tomllib's time and memory grow with the square of a key's parts.
@@ -46,6 +49,10 @@ def read_protocol(path: Path) -> Protocol:
         except ValueError as error:
             raise InputError(_syntax_problem(path, text, str(error))) from None
     return protocol_from(data, str(path), reference_pictures.embed_all(data, path))
+
+
+def given_protocol(protocol: ProtocolSource) -> Protocol | None:
+    return read_protocol(Path(protocol)) if isinstance(protocol, str | PathLike) else protocol
 
 
 def protocol_from(data: dict[str, Any], source: str, problems: Sequence[str] = ()) -> Protocol:

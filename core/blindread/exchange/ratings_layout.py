@@ -11,6 +11,7 @@ from blindread.errors import InputError
 from blindread.exchange.numbers import parse_numbers
 from blindread.exchange.ratings_values import answer_matcher, is_state
 from blindread.exchange.spelling import folded, heading, listed, matcher, quoted
+from blindread.exchange.summaries import SUMMARY
 from blindread.exchange.synonyms import PATIENT, first_present, identifiers, refuse_misspelt
 from blindread.exchange.table import Column, Table
 from blindread.study.findings import MAX_CATEGORIES
@@ -33,14 +34,16 @@ REMARKS = frozenset(
     {"note", "notes", "comment", "comments", "remark", "remarks", "reason"}
     | {"seconds", "time", "date", "timestamp"}
 )
-SUMMARIES = frozenset({"total", "sum", "mean", "average", "median", "sd"})
+LEFT_OUT_COLUMNS = "These columns were not taken as ratings"
 _NOT_ANSWERS = REMARKS.union(
     ROLES["item"],
-    {"x", "y", "width", "height", "stain", "batch", "block", "scanner"},
+    {"#", "no", "nr", "number", "index", "row"},
+    {"width", "height", "stain", "batch", "block", "scanner"},
     {"site", "centre", "center", "hospital", "lab", "age", "sex"},
     {"truth", "ground truth", "gold standard", "reference", "adjudicated"},
-    {"consensus", "majority", *SUMMARIES},
+    {"consensus", "majority", "difference", "diff", "range"},
 )
+_NOT_FINDINGS = _NOT_ANSWERS | {"x", "y", "total", "sum", "mean", "average", "median", "sd"}
 _VALUE_SYNONYMS = "rating", "answer", "response", "score", "result", "label", "grade"
 
 
@@ -85,12 +88,12 @@ def guess_layout(table: Table, protocol: Protocol | None) -> Layout:
         table.require("reader", "value")
     assumptions.append(f"The table is wide. Each of these is a {across}: {listed(answers, 30)}.")
     if rest := [column.name for column in others if column.name not in answers]:
-        assumptions.append(f"These columns were not taken as ratings: {listed(rest, 30)}.")
+        assumptions.append(f"{LEFT_OUT_COLUMNS}: {listed(rest, 30)}.")
     return Layout(roles, answers, across, tuple(assumptions))
 
 
 def _finding_columns(columns: list[Column], protocol: Protocol | None) -> list[Column]:
-    plausible = [column for column in columns if heading(column.name) not in _NOT_ANSWERS]
+    plausible = [column for column in columns if heading(column.name) not in _NOT_FINDINGS]
     if protocol is None:
         return plausible
     declared = matcher({f.name for f in (*protocol.recorded, *protocol.findings)}, heading)
@@ -100,7 +103,8 @@ def _finding_columns(columns: list[Column], protocol: Protocol | None) -> list[C
 def _reader_columns(columns: list[Column], protocol: Protocol | None) -> list[Column]:
     """Those named as readers, and those that hold the same kind of answers as the others."""
     declared = matcher(protocol.readers if protocol else ())
-    plausible = [c for c in columns if declared(c.name) or heading(c.name) not in _NOT_ANSWERS]
+    names = [heading(column.name) for column in columns]
+    plausible = [c for c in columns if declared(c.name) or _may_be_a_reader(c.name, names)]
     findings = protocol.recorded if protocol else ()
     category = answer_matcher([c for finding in findings for c in finding.categories])
     kinds = {column.name: _kinds_of_answer(column, category) for column in plausible}
@@ -113,6 +117,16 @@ def _reader_columns(columns: list[Column], protocol: Protocol | None) -> list[Co
         or any(users[kind] > 1 for kind in kinds[column.name])
     ]
     return alike if len(alike) > 1 else plausible
+
+
+def _may_be_a_reader(name: str, headings: Sequence[str]) -> bool:
+    if SUMMARY.search(bare := heading(name.partition("(")[0]).rstrip(".:")):
+        return False
+    if bare == "sd":  # Someone's initials, unless there is a mean beside it.
+        return not any(map(SUMMARY.search, headings))
+    if bare in ("x", "y"):
+        return not {"x", "y"} < set(headings)
+    return bare not in _NOT_ANSWERS
 
 
 def _kinds_of_answer(column: Column, category: Callable[[str], str | None]) -> set[object]:

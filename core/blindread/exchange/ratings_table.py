@@ -19,16 +19,17 @@ from blindread.exchange.cells import (
 from blindread.exchange.checklist_cells import split_checklist
 from blindread.exchange.numbers import parse_numbers
 from blindread.exchange.problems import Problems
+from blindread.exchange.protocol_file import ProtocolSource, given_protocol
 from blindread.exchange.ratings_layout import (
     REMARKS,
     ROLES,
-    SUMMARIES,
     Layout,
     guess_layout,
     long_table,
 )
 from blindread.exchange.ratings_values import NO_RATING, assume_finding, read_values
 from blindread.exchange.spelling import NO_VALUE, folded, heading, listed, near_miss, quoted
+from blindread.exchange.summaries import refuse_summary_rows
 from blindread.exchange.table import Column, Table
 from blindread.exchange.table_reader import TableSource, read_table
 from blindread.study.answers import CONFIDENCE_LEVELS
@@ -39,10 +40,12 @@ from blindread.study.protocol import MAX_FINDINGS, MAX_READERS, Protocol
 MAX_ROUNDS = 1000
 MAX_ARMS = 100
 _MOST_SPELLINGS = 100
+NO_PATIENTS = "No patients are named, so each item was taken as a separate patient."
 COLUMN_NAMES = tuple(name for names in ROLES.values() for name in names if name)
 
 
-def read_ratings(source: TableSource, protocol: Protocol | None = None) -> Ratings:
+def read_ratings(source: TableSource, protocol: ProtocolSource = None) -> Ratings:
+    protocol = given_protocol(protocol)
     # Declared categories keep their spelling, such as 1.10, so they are never parsed as numbers.
     spelt = protocol is not None and any(finding.categories for finding in protocol.recorded)
     table = read_table(
@@ -68,7 +71,7 @@ def ratings_from(table: Table, layout: Layout, protocol: Protocol | None = None)
         raise InputError(f"{table.source} holds no ratings: every value is empty or NA.")
     unnamed = check_names(table, table["item"], problems)
     unnamed |= check_names(table, table["reader"], problems)
-    _refuse_summaries(table, problems)
+    refuse_summary_rows(table, value, problems)
     patient = read_patients(table, table["item"], problems)
     round_ = _counted(table, "round", MAX_ROUNDS, problems)
     unnamed |= np.isnan(round_) & ~table.optional("round").blanked().holds("")
@@ -87,7 +90,7 @@ def ratings_from(table: Table, layout: Layout, protocol: Protocol | None = None)
         assumptions.append(f"Ratings that repeat another exactly count once: {repeats.sum():,}.")
     if patient is table["item"]:
         del frame["patient"]
-        assumptions.append("No patients are named, so each item was taken as a separate patient.")
+        assumptions.append(NO_PATIENTS)
     ratings = Ratings.from_frame(frame, findings, protocol.readers if protocol else ())
     of_items = dict(_attributes(table, "item", ratings.items))
     of_readers = _attributes(table, "reader", ratings.readers)
@@ -185,16 +188,6 @@ def _unmatched(
         )
         if names
     ]
-
-
-def _refuse_summaries(table: Table, problems: Problems) -> None:
-    item = table["item"]
-    problems.flag(
-        table,
-        item.matches(rf"\0(?i:{'|'.join(SUMMARIES)}):?\0"),
-        lambda at: f"{quoted(item[at])} sums up other rows. Delete it, or rename the item.",
-        item.codes,
-    )
 
 
 def _counted(table: Table, name: str, most: int, problems: Problems) -> Floats:
