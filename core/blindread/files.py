@@ -1,4 +1,4 @@
-"""Writing a file so that it is there whole or not at all."""
+"""What is at a path, and writing a file so that it is there whole or not at all."""
 
 import os
 import secrets
@@ -10,15 +10,23 @@ from blindread.errors import BlindreadError, InputError
 
 STUDY_SUFFIX, RETURN_SUFFIX = ".blindread", ".blindreturn"
 
+# Not the methods of `Path`, which raise for another user's folder or an impossible name.
+is_there, is_file, is_folder = os.path.exists, os.path.isfile, os.path.isdir
+
 
 def require_place_for(path: Path) -> None:
     """For a caller that would know before it starts on the work."""
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}. Create it, or choose another.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file.")
-    if path.suffix.lower() == STUDY_SUFFIX and path.exists():
-        raise InputError(f"{path} is a study, and is left as it is. Choose another name.")
+    with _explaining(path):
+        if not path.parent.is_dir():
+            raise InputError(
+                f"{path}: there is no folder {path.parent}. Create it, or choose another."
+            )
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file.")
+        if path.exists() and is_study(path):
+            raise InputError(f"{path} is a study, and is left as it is. Choose another name.")
+        (trial := unfinished(path)).touch(exist_ok=False)
+        trial.unlink()
 
 
 def unfinished(path: Path) -> Path:
@@ -32,19 +40,26 @@ def written_whole(path: Path) -> Iterator[Path]:
     require_place_for(path)
     partial = unfinished(path)
     try:
-        partial.touch(exist_ok=False)
-        yield partial
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with _explaining(path):
+            partial.touch(exist_ok=False)
+            yield partial
+            with partial.open("r+b") as file:
+                os.fsync(file.fileno())
+            partial.replace(path)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise BlindreadError(
             f"{path} could not be written: {error.strerror or error}. Choose a folder that you may "
             "write to and that has room, and close the file if another program has it open."
         ) from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def made_folder(folder: Path, *, parents: bool = False) -> Path:
@@ -58,6 +73,12 @@ def made_folder(folder: Path, *, parents: bool = False) -> Path:
     return folder
 
 
-def is_there(path: Path) -> bool:
-    """Not `Path.exists`, which raises for another user's folder or an impossible name."""
-    return os.path.exists(path)  # noqa: PTH110
+def is_study(path: Path) -> bool:
+    """Whether a file is meant as a study or a pack, rather than as a table."""
+    if path.suffix.lower() == STUDY_SUFFIX:
+        return True
+    try:
+        with path.open("rb") as file:
+            return file.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False

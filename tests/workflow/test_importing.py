@@ -45,6 +45,41 @@ def test_an_import_that_contradicts_a_reading_changes_nothing(make_study):
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("item,reader,finding,value\nx,cho,grade,Low", '"Low" is not a category of grade'),
+        ("item,cho,dee\nx,low,high", '"rating" is not a finding'),
+        ("item,reader,finding,value\nx,cho,size,-2.5", "at least 0"),
+    ],
+)
+def test_ratings_read_without_the_protocol_cannot_damage_a_study(make_study, table, cause):
+    path = make_study(findings=[GRADE, SIZE])
+    (file := path.with_name("ratings.csv")).write_text(table)
+    before = path.read_bytes()
+    with pytest.raises(InputError, match=cause):
+        blindread.import_ratings(path, blindread.read_ratings(file))
+    assert path.read_bytes() == before
+
+
+def test_a_table_is_imported_with_the_study_s_protocol(make_study, blindread_command):
+    path = make_study()
+    changes.withdraw_items(path, ["item 1"], "Out of focus.")
+    (file := path.with_name("ratings.csv")).write_text("item,cho\nitem 0,LOW\nitem 1,High")
+    assert "will not count: 1." in str(blindread.import_ratings(str(path), str(file)))
+    assert blindread.load_ratings(path).findings["grade"].value.tolist() == [1]
+    assert "separate patient" not in blindread_command("import", path, file).stderr
+
+
+def test_a_reader_is_not_added_where_there_is_nothing_to_read(tmp_path, blindread_command):
+    (file := tmp_path / "ratings.csv").write_text("item,ana,ben\nx,low,high")
+    blindread_command("import", path := tmp_path / "study.blindread", file, "--new")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="nothing to read"):
+        changes.add_reader(path, "cho")
+    assert path.read_bytes() == before
+
+
 def test_a_study_s_export_gives_the_same_results_as_a_table_and_as_a_new_study(
     make_study, tmp_path, blindread_command
 ):

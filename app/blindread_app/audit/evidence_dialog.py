@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QSpinBox, QWidget
 
 from blindread.audit.charter.evidence import USUAL_BUDGET, Budget
 from blindread.errors import InputError
+from blindread.files import is_file, is_there
 from blindread.study.protocol import Protocol
 from blindread.workflow.audits.patch_studies import PER_SLIDE, yes_or_no
 from blindread_app.widgets.file_dialogs import TABLES, ask_to_open
@@ -73,7 +74,7 @@ class EvidenceDialog(QDialog):
     def _finish(self) -> None:
         with self.status.catching():
             predictor, bags = (Path(field.text().strip()) for field in (self.predictor, self.bags))
-            if not (predictor.is_file() and bags.name and bags.exists()):
+            if not (is_file(predictor) and bags.name and is_there(bags)):
                 raise InputError("Choose the predictor's file, and the table of bags.")
             readers = [name for name in self.readers.text().split(",") if name.strip()]
             protocol = yes_or_no(self.question.text(), readers) if self._for_readers else None

@@ -14,8 +14,8 @@ from blindread.audit.models.bench import Bench
 from blindread.audit.models.panel import ArmNeeded
 from blindread.audit.saved import save_models_audit
 from blindread.exchange.model_outputs import THRESHOLD
+from blindread.files import is_study
 from blindread.report.document import Section
-from blindread.store.file import is_study
 from blindread.workflow.audits.examples import models_example
 from blindread.workflow.audits.model_audits import load_benches
 from blindread.workflow.running.label_imports import import_model_outputs

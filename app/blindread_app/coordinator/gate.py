@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtWidgets import QWidget
 
 from blindread.errors import InputError
-from blindread.store.file import is_study
+from blindread.files import is_study
 from blindread.workflow.access import unlock
 from blindread.workflow.running.overview import before_looking, unblind
 from blindread_app.widgets.prompt import Field, Prompt, name_field, secret_field

@@ -26,7 +26,6 @@ class DropDown(ComboBox):
     def __init__(self, name: str, chosen: Callable[[Any], object], letters: int = 12) -> None:
         super().__init__()
         self._keys: list[Any] = []
-        self._letters = letters
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumWidth(letters * self.fontMetrics().averageCharWidth())

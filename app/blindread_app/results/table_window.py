@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.errors import BlindreadError
 from blindread.exchange.protocol_file import read_protocol
+from blindread.files import is_file
 from blindread.workflow.sources import load_ratings
 from blindread_app.results.analyses import Loaded
 from blindread_app.results.loading_page import LoadingPage
@@ -22,7 +23,7 @@ _LONGEST_NOTICE = 330
 class TableWindow(QWidget):
     def __init__(self, path: Path, protocol: Path | None = None) -> None:
         super().__init__()
-        if not path.is_file():
+        if not is_file(path):
             raise BlindreadError(f"{path} is not there. Check the name.")
         self._path, self._protocol = path, protocol
         self.page = LoadingPage(self._actions, ADVICE)

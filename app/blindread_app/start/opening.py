@@ -8,9 +8,9 @@ from typing import cast
 from PySide6.QtWidgets import QWidget
 
 from blindread.errors import InputError
-from blindread.files import RETURN_SUFFIX
+from blindread.files import RETURN_SUFFIX, is_study
 from blindread.store import backups, protocols
-from blindread.store.file import FileKind, StoreError, StudyFile, is_study
+from blindread.store.file import FileKind, StoreError, StudyFile
 from blindread_app.application import Entrance
 
 _FOR_TABLES = "blindread_app.results.table_window:TableWindow"

@@ -19,6 +19,7 @@ from blindread.exchange.problems import Problems
 from blindread.exchange.spelling import quoted
 from blindread.exchange.synonyms import PATIENT, identifiers, with_usual_names
 from blindread.exchange.table_reader import read_table
+from blindread.files import is_folder, is_there
 
 COLUMNS = ("slide", "patient", "features", "image", "patch_size")
 SUFFIXES = (".npy", ".h5", ".hdf5")
@@ -64,7 +65,7 @@ class Bag:
 
 def read_bags(path: Path) -> tuple[Bag, ...]:
     """From a table, or from a folder in which each file is one slide of its own patient."""
-    if path.is_dir():
+    if is_folder(path):
         files = [f for f in sorted(path.iterdir()) if f.suffix.lower() in SUFFIXES]
         files = [f for f in files if not f.name.endswith(COORDS_SUFFIX)]
         if not files or len({file.stem for file in files}) < len(files):
@@ -95,7 +96,7 @@ def read_bags(path: Path) -> tuple[Bag, ...]:
 def _npy(path: Path) -> tuple[NDArray[Any], NDArray[Any] | None, int | None]:
     coords = path.with_suffix(COORDS_SUFFIX)
     features = _loaded(np.load(path, mmap_mode="r"), path)
-    return features, np.array(np.load(coords, mmap_mode="r")) if coords.exists() else None, None
+    return features, np.array(np.load(coords, mmap_mode="r")) if is_there(coords) else None, None
 
 
 def _hdf5(path: Path) -> tuple[NDArray[Any], NDArray[Any] | None, int | None]:

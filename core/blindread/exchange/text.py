@@ -7,6 +7,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from blindread.errors import InputError
+from blindread.files import is_folder
 
 MEGABYTE = 1_000_000
 
@@ -24,7 +25,7 @@ def within_memory(path: Path) -> Iterator[None]:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    if path.is_dir():
+    if is_folder(path):
         raise InputError(f"{path} is a folder. Give the name of a file.")
     try:
         if path.stat().st_size > limit:

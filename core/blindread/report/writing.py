@@ -9,7 +9,7 @@ from pathlib import Path
 
 from blindread.agreement.undisturbed import undisturbed
 from blindread.errors import InputError
-from blindread.files import made_folder, require_place_for, written_whole
+from blindread.files import is_there, made_folder, require_place_for, written_whole
 from blindread.progress import Progress, unwatched
 from blindread.report.document import Document, Paragraph
 from blindread.report.plots import Figure
@@ -31,7 +31,7 @@ def check_output(
     """Before the work, so that none is wasted, and no input is written over."""
     checked_suffix(path, suffixes)
     require_place_for(path)
-    if path.exists() and any(one and one.exists() and path.samefile(one) for one in inputs):
+    if is_there(path) and any(one and is_there(one) and path.samefile(one) for one in inputs):
         raise InputError(f"{path} is the input itself. Choose another name.")
 
 
@@ -60,7 +60,8 @@ def write_report(
     writer = import_module(f"blindread.report.writers{suffix}")
     document = document.numbered()
     wanted = [] if figures is None else [*document.every(Figure)]
-    steps, pictures = len(wanted) + 2, {}
+    steps = len(wanted) + 2
+    pictures: dict[str, bytes] = {}
     for done, figure in enumerate(wanted):
         progress(done, steps, "Drawing the figures")
         stem = "-".join(re.findall(r"\w+", figure.title.lower()))[:60]

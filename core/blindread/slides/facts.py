@@ -4,6 +4,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from blindread.errors import InputError
+from blindread.files import is_folder
 from blindread.slides.formats import SLIDE_SUFFIXES, WITH_BIOFORMATS, fingerprint, open_source
 from blindread.slides.source import TileSource
 from blindread.study.geometry import Region
@@ -29,14 +30,14 @@ def find_slides(folder: Path) -> list[Path]:
 
     Damaged and unsupported slides are among them, so that `inspect_slide` can name them.
     """
-    if not folder.is_dir():
+    if not is_folder(folder):
         raise InputError(f"{folder}: there is no such folder. Name the folder of the slides.")
     files = sorted(
         path
         for path in folder.rglob("*")
         if path.suffix.lower() in SLIDE_SUFFIXES
         and not any(name.startswith(".") for name in path.relative_to(folder).parts)
-        and not path.is_dir()
+        and not is_folder(path)
     )
     parts = {part for path in files for part in _companions(path)}
     slides: dict[object, Path] = {}

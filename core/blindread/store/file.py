@@ -13,7 +13,7 @@ from urllib.parse import quote
 from weakref import WeakSet
 
 from blindread.errors import BlindreadError
-from blindread.files import STUDY_SUFFIX
+from blindread.files import is_file, is_there
 from blindread.store.definition import DEFINITIONS, expected_definitions
 
 APPLICATION_ID = int.from_bytes(b"BLRD")
@@ -28,6 +28,7 @@ SETTINGS = (
 )
 
 NOT_A_STUDY = "is not a Blindread study. Choose a .blindread file, or make one with blindread new."
+NOT_THERE = "is not there. Check the name, and that you may open its folder."
 READ_ONLY = "cannot be written to. Move it to a folder where you may write, or ask for access."
 ALTERED = (
     "has had its tables or their guards changed by another program, and was left as it is. "
@@ -65,17 +66,6 @@ class StoreError(BlindreadError):
     def __init__(self, path: Path, cause: str) -> None:
         self.path, self.cause = path, cause
         super().__init__(f"{path} {cause}")
-
-
-def is_study(path: Path) -> bool:
-    """Whether a file is meant as a study or a pack, rather than as a table."""
-    if path.suffix.lower() == STUDY_SUFFIX:
-        return True
-    try:
-        with path.open("rb") as file:
-            return file.read(16) == b"SQLite format 3\0"
-    except OSError:
-        return False
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -123,10 +113,8 @@ class StudyFile:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        if not path.is_file():
-            raise StoreError(
-                path, NOT_A_STUDY if path.exists() else "is not there. Check the name."
-            )
+        if not is_file(path):
+            raise StoreError(path, NOT_A_STUDY if is_there(path) else NOT_THERE)
         with ExitStack() as on_failure:
             study = cls(connect(path), path)
             on_failure.callback(study.close)

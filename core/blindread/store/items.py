@@ -84,6 +84,10 @@ def real(study: StudyFile) -> set[int]:
     return {item for [item] in study.rows("SELECT id FROM counted_item")}
 
 
+def withdrawn(study: StudyFile) -> set[str]:
+    return {name for [name] in study.rows("SELECT name FROM item WHERE id IN withdrawn_item")}
+
+
 def of_purpose(study: StudyFile, purpose: Purpose) -> list[str]:
     """By name, leaving out those withdrawn."""
     kept = "SELECT name FROM item WHERE purpose = ? AND id NOT IN withdrawn_item ORDER BY name"

@@ -119,7 +119,7 @@ def _identifiers(study: StudyFile) -> list[str]:
 
 
 def counts(study: StudyFile) -> Counts:
-    [material] = study.rows(
+    [(patients, slides, item_count, regions)] = study.rows(
         """SELECT count(DISTINCT patient), count(DISTINCT slide), count(DISTINCT id),
                count(DISTINCT iif(x IS NULL, NULL, id))
            FROM counted_item AS item LEFT JOIN image ON image.item = item.id"""
@@ -133,16 +133,8 @@ def counts(study: StudyFile) -> Counts:
                 FROM reading WHERE item {REAL} GROUP BY assignment)"""
     )
     rivalled = study.value(f"SELECT count(*) FROM set_aside WHERE item {REAL}")
-    readings = (
-        assigned,
-        initial - rivalled,
-        read - initial,
-        failed,
-        assigned - read - failed,
-        corrected,
-    )
     released = study.value(f"SELECT count(*) FROM assignment WHERE item {REAL}") - assigned
-    [aside] = study.rows(
+    [(withdrawn, practice, test)] = study.rows(
         """SELECT total(purpose = 'study' AND gone), total(purpose = 'practice' AND NOT gone),
                total(purpose = 'test' AND NOT gone)
            FROM (SELECT purpose, id IN withdrawn_item AS gone FROM item)"""
@@ -151,8 +143,25 @@ def counts(study: StudyFile) -> Counts:
         """SELECT count(DISTINCT reader) FROM assignment
            WHERE round > 1 AND item IN (SELECT id FROM item WHERE purpose = 'test')"""
     )
-    rest = *readings, imported, released, *aside, rivalled, retested
-    return Counts(*material, *map(int, rest))
+    return Counts(
+        patients=patients,
+        slides=slides,
+        items=item_count,
+        regions=regions,
+        assigned=assigned,
+        initial=int(initial) - rivalled,
+        not_blind=int(read - initial),
+        failed=int(failed),
+        unread=int(assigned - read - failed),
+        corrected=int(corrected),
+        imported=int(imported),
+        released=released,
+        withdrawn_items=int(withdrawn),
+        practice_items=int(practice),
+        test_items=int(test),
+        set_aside=rivalled,
+        retested_readers=retested,
+    )
 
 
 def washouts(study: StudyFile) -> list[Washout]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlite_utils import Database, Migrations
 
 from blindread.errors import BlindreadError
-from blindread.files import written_whole
+from blindread.files import is_there, written_whole
 from blindread.store import definition
 from blindread.store.file import (
     APPLICATION_ID,
@@ -32,7 +32,7 @@ def new_study_file(
     path: Path, kind: FileKind = FileKind.STUDY, study_id: str = "", key: str = ""
 ) -> Iterator[StudyFile]:
     """An empty study, or a pack of the study with that id, that appears if the block succeeds."""
-    if path.exists():
+    if is_there(path):
         raise BlindreadError(f"{path} is already there, and is left as it is. Choose another name.")
     with written_whole(path) as partial, closing(StudyFile(connect(partial), path)) as study:
         with explaining(path):

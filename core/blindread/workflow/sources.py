@@ -10,15 +10,14 @@ import pandas as pd
 
 from blindread.agreement.ratings import Ratings
 from blindread.errors import InputError
-from blindread.exchange.protocol_file import read_protocol
+from blindread.exchange.protocol_file import ProtocolSource, given_protocol
 from blindread.exchange.ratings_table import read_ratings
+from blindread.files import is_study
 from blindread.store import assignments, events, exposure, protocols, ratings, record
-from blindread.store.file import StudyFile, is_study
-from blindread.study.protocol import Protocol
+from blindread.store.file import StudyFile
 from blindread.workflow.access import as_coordinator
 
 Source = str | PathLike[str] | pd.DataFrame
-ProtocolSource = str | PathLike[str] | Protocol | None
 
 
 @contextmanager
@@ -40,7 +39,7 @@ def load_ratings(
         with looking_at(path, what) as study:
             return ratings_of(study, protocol)
     table = source if isinstance(source, pd.DataFrame) else Path(source)
-    return read_ratings(table, given_protocol(protocol))
+    return read_ratings(table, protocol)
 
 
 def load_with_record(
@@ -70,10 +69,6 @@ def using_with_record(
 
 def study_path(source: Source) -> Path | None:
     return None if isinstance(source, pd.DataFrame) or not is_study(Path(source)) else Path(source)
-
-
-def given_protocol(protocol: ProtocolSource) -> Protocol | None:
-    return read_protocol(Path(protocol)) if isinstance(protocol, str | PathLike) else protocol
 
 
 def ratings_of(study: StudyFile, protocol: ProtocolSource) -> Ratings:

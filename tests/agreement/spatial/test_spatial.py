@@ -29,7 +29,6 @@ def overlap(first, second, calibration=HALF_UM):
 def test_concentric_circles():
     found = overlap(*(Point(9e4, 7e4).buffer(radius, quad_segs=500) for radius in (1000, 800)))
     assert (found.iou, found.dice) == pytest.approx((0.64, 1.28 / 1.64))
-    assert found.first_area == pytest.approx(math.pi * 500**2, rel=1e-5)
     edge = found.boundary
     assert (edge.mean, edge.percentile_95, edge.largest) == pytest.approx([100] * 3, rel=1e-5)
 

@@ -27,11 +27,11 @@ def import_ratings(
 ) -> None:
     """Import readings made elsewhere, adding the readers and items that the study lacks."""
     from blindread.exchange.mapping import mapped_ratings
-    from blindread.exchange.ratings_table import COLUMN_NAMES
+    from blindread.exchange.protocol_file import given_protocol
+    from blindread.exchange.ratings_table import COLUMN_NAMES, NO_PATIENTS
     from blindread.exchange.table_reader import read_table
     from blindread.workflow.running import importing
     from blindread.workflow.running.overview import protocol_of
-    from blindread.workflow.sources import given_protocol
 
     if protocol and not new:
         raise typer.BadParameter("A study has its own protocol: --protocol goes with --new.")
@@ -44,7 +44,9 @@ def import_ratings(
             imported = importing.study_from_ratings(study, found, declared, progress)
         else:
             imported = importing.import_ratings(study, found, progress)
-    say("\n".join([*found.assumptions, str(imported)]))
+    # The study's own items keep their patients.
+    assumed = [line for line in found.assumptions if line != NO_PATIENTS or imported.new_items]
+    say("\n".join([*assumed, str(imported)]))
     back_up_if_due(study)
 
 

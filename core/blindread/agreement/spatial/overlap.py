@@ -22,11 +22,8 @@ class Overlap:
     dice: float | Undefined
     iou: float | Undefined
     boundary: BoundaryDistances | Undefined
-    first_area: float
-    second_area: float
-    shared_area: float
     unit: Unit
-    """Of the distances; areas are in its square."""
+    """Of the distances."""
 
 
 class Outline:
@@ -58,7 +55,7 @@ class Outline:
         shared, total = self.shared_area(other), self.area + other.area
         dice = 2 * shared / total if total else BOTH_EMPTY
         iou = shared / (total - shared) if total else BOTH_EMPTY
-        return Overlap(dice, iou, self.distances(other), self.area, other.area, shared, self.unit)
+        return Overlap(dice, iou, self.distances(other), self.unit)
 
 
 def overlaps(

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from blindread.agreement.ratings import Codes, Floats
 from blindread.errors import InputError, suggestion
 from blindread.exchange.bags import Bag, Patches
+from blindread.files import is_file
 
 Predictor = Callable[..., Any]
 """From a bag's features, and its `coords` if it has that parameter, to class probabilities.
@@ -33,7 +34,7 @@ def by_seed(predictors: Predictors) -> dict[str, Predictor]:
 
 def load_predictors(path: Path, name: str = "predictor") -> Predictors:
     """Runs a Python file, and takes what it calls `name`."""
-    if not path.is_file():
+    if not is_file(path):
         raise InputError(f"{path}: there is no such file. Check its name and folder.")
     # As when the file is run as a script, so that it can import its neighbours.
     sys.path.insert(0, folder := str(path.absolute().parent))

@@ -43,7 +43,7 @@ def _gathered(further: frozenset[str]) -> typst.Fonts:
     folder = Path(mkdtemp(prefix="blindread-fonts-"))  # Typst takes only folders.
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     preferred = {font.fname for font in fontManager.ttflist if font.name in PREFERRED}
-    for path in map(Path, {*preferred, *further, *_BUNDLED.glob("DejaVuSans[-.]*")}):
+    for path in *map(Path, preferred | further), *_BUNDLED.glob("DejaVuSans[-.]*"):
         with suppress(FileNotFoundError):  # Matplotlib remembers fonts that are since gone.
             shutil.copyfile(path, folder / path.name)
     return typst.Fonts(include_system_fonts=False, font_paths=[folder])

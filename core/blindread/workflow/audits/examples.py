@@ -12,7 +12,7 @@ from blindread.audit.examples.counts import MODELS, write_counts
 from blindread.audit.examples.outputs import write_outputs
 from blindread.audit.examples.predictions import write_predictions
 from blindread.audit.reliability.audit import audit_reliability
-from blindread.files import made_folder
+from blindread.files import is_there, made_folder
 from blindread.progress import Progress
 from blindread.report.audits.writing import Audit
 from blindread.workflow.audits.model_audits import PURPOSE, audit_models
@@ -46,7 +46,7 @@ def patches_example(demo: Path, progress: Progress) -> Path:
     """A study of patches from the demo's slides, for the user to read. One made earlier is kept."""
     slides = sorted((build_demo(demo, progress).parent / "slides").glob("synthetic-*.tif"))
     study = _examples(demo) / "patches.blindread"
-    if not study.exists():
+    if not is_there(study):
         bags, predictor = patches.write_bags(study.parent, slides, progress)
         asked = yes_or_no(patches.QUESTION, [FREE_SEAT]).model_copy(update={"synthetic": True})
         toy = load_predictors(predictor)

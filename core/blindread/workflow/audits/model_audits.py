@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from blindread.arguments import several
 from blindread.audit.contenders import contenders
 from blindread.audit.models.audit import ModelAudits, judge
 from blindread.audit.models.bench import Bench
 from blindread.errors import InputError, suggestion
 from blindread.exchange.model_outputs import THRESHOLD
+from blindread.exchange.protocol_file import ProtocolSource
 from blindread.exchange.spelling import heading, matcher, quoted
 from blindread.exchange.table_reader import TableSource
 from blindread.report.audits.models import models_section
@@ -15,7 +17,7 @@ from blindread.report.document import Paragraph, Section
 from blindread.store.file import StudyFile
 from blindread.workflow.audits.study_benches import study_benches
 from blindread.workflow.audits.table_benches import table_benches
-from blindread.workflow.sources import ProtocolSource, Source, looking_at, study_path
+from blindread.workflow.sources import Source, looking_at, study_path
 
 PURPOSE = "audit of models"
 
@@ -43,7 +45,7 @@ def audit_models(
             "There are no outputs of models for any finding that was read. Bring them into a study "
             "with `blindread audit import`, or name them with --outputs for a ratings table."
         )
-    chosen = _chosen(benches, [findings] if isinstance(findings, str) else findings)
+    chosen = _chosen(benches, several(findings))
     if compare and not findings:
         known = list(dict.fromkeys(model.name for bench in chosen for model in bench.models))
         pair = set(contenders(compare, known, "model", "This audit"))

@@ -9,12 +9,13 @@ from blindread.audit.models.bench import Bench, Labels, Role
 from blindread.audit.models.panel import panel_bench
 from blindread.errors import InputError
 from blindread.exchange.model_outputs import Output, read_outputs
+from blindread.exchange.protocol_file import ProtocolSource, given_protocol
 from blindread.exchange.segmentations import Segmentation
 from blindread.exchange.spelling import matcher, quoted
 from blindread.exchange.table_reader import TableSource
 from blindread.study.answers import Answer
 from blindread.study.design import Design
-from blindread.workflow.sources import ProtocolSource, Source, given_protocol, load_ratings
+from blindread.workflow.sources import Source, load_ratings
 
 
 def table_benches(

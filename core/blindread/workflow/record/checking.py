@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from blindread.arguments import several
 from blindread.errors import InputError
 from blindread.progress import Progress, unwatched
 from blindread.slides.facts import inspect_slide
@@ -37,7 +38,7 @@ def check(path: Path, receipts: Sequence[str] = (), progress: Progress = unwatch
             f"{path} does not hold the event {receipt}. It has lost events since that receipt "
             "was given, or the receipt is another study's or mistyped."
             for receipt in verification.lacking(
-                study, ["".join(r.split()).lower() for r in receipts]
+                study, ["".join(r.split()).lower() for r in several(receipts)]
             )
         ]
         heads, is_locked = events.chain_heads(study), access.is_locked(study)

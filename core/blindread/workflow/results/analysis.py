@@ -10,10 +10,11 @@ from blindread.agreement.options import Options
 from blindread.agreement.outcome import Analysis
 from blindread.agreement.ratings import Ratings
 from blindread.agreement.selection import require_known
+from blindread.exchange.protocol_file import ProtocolSource, given_protocol
 from blindread.store.record import StudyRecord
 from blindread.study.design import Design
 from blindread.study.protocol import Protocol
-from blindread.workflow.sources import ProtocolSource, Source, given_protocol, using_with_record
+from blindread.workflow.sources import Source, using_with_record
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,10 +18,10 @@ from blindread.agreement.ratings import Ratings
 from blindread.errors import InputError
 from blindread.exchange.csv_writer import write_csv
 from blindread.exchange.grid import cell_text
-from blindread.files import made_folder, written_whole
+from blindread.files import is_study, made_folder, written_whole
 from blindread.slides.facts import scanned_area
 from blindread.store import items
-from blindread.store.file import StudyFile, is_study
+from blindread.store.file import StudyFile
 from blindread.study.geometry import Region
 from blindread.study.outlines import area_of
 from blindread.study.shapes import Points, Shapes

@@ -11,17 +11,19 @@ from blindread.agreement.consensus.reference import Reference, Status, reference
 from blindread.agreement.consensus.rules import Rule
 from blindread.agreement.ratings import Ratings, State
 from blindread.agreement.selection import require_known
+from blindread.arguments import several
 from blindread.errors import InputError
+from blindread.exchange.protocol_file import ProtocolSource
 from blindread.exchange.spelling import listed
 from blindread.store import labels, people, protocols
 from blindread.store.adjudications import Subject
-from blindread.store.file import StudyFile, is_study
+from blindread.store.file import StudyFile
 from blindread.store.labels import LabelKind
 from blindread.study.answers import NotAssessable, Skipped, Value
 from blindread.study.shapes import without_arrows
 from blindread.workflow.results.study_drawings import ByItem, drawings_in, item_positions
 from blindread.workflow.results.verdicts import Verdict, Verdicts, adjudicated
-from blindread.workflow.sources import ProtocolSource, load_ratings, looking_at, ratings_of
+from blindread.workflow.sources import Source, load_ratings, looking_at, ratings_of, study_path
 
 PURPOSE = "reference"
 _STATUS = {Value: Status.RESOLVED, NotAssessable: Status.NOT_ASSESSABLE, Skipped: Status.SKIPPED}
@@ -35,11 +37,12 @@ class References:
 
 
 def load_references(
-    path: Path, rule: Rule, protocol: ProtocolSource = None, findings: Sequence[str] = ()
+    source: Source, rule: Rule, protocol: ProtocolSource = None, findings: Sequence[str] = ()
 ) -> References:
     """Of these findings, or of all."""
-    if not is_study(path):
-        ratings = load_ratings(path, protocol)
+    findings = several(findings)
+    if not (path := study_path(source)):
+        ratings = load_ratings(source, protocol)
         return _chosen(ratings, references(ratings, rule), findings)
     with looking_at(path, PURPOSE) as study, study.snapshot():
         ratings = ratings_of(study, protocol)

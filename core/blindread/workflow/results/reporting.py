@@ -7,6 +7,7 @@ from pathlib import Path
 from blindread.agreement.analysis import DEFAULTS
 from blindread.agreement.options import Options
 from blindread.agreement.selection import select
+from blindread.exchange.protocol_file import ProtocolSource
 from blindread.progress import Progress, unwatched
 from blindread.report.build import build_report
 from blindread.report.content.names import Names
@@ -18,7 +19,6 @@ from blindread.workflow.audits.model_audits import model_sections
 from blindread.workflow.results.analysis import analysing
 from blindread.workflow.results.study_drawings import spatial_agreement
 from blindread.workflow.sittings.queue import Status, cases
-from blindread.workflow.sources import ProtocolSource
 
 
 def export_report(

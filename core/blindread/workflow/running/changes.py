@@ -56,6 +56,11 @@ def add_reader(path: Path, name: str) -> Codes:
             share = {name: order[: max(short, equal)]}
             assignments.add(study, schedule(protocol.design, share, rng))
         assign_what_is_missing(study, protocol, [name])
+        if person not in people.readers(study):
+            raise InputError(
+                f'No item has a slide, so "{name}" would have nothing to read. '
+                "Import their ratings, which adds them as a reader."
+            )
         return access.issue_missing_codes(study)
 
 

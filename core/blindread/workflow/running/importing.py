@@ -11,7 +11,9 @@ import numpy as np
 from blindread.agreement.ratings import Ratings, State
 from blindread.bulk import in_bulk
 from blindread.errors import InputError
+from blindread.exchange.ratings_table import read_ratings
 from blindread.exchange.spelling import folded, matcher
+from blindread.exchange.table_reader import TableSource
 from blindread.progress import Progress, unwatched
 from blindread.store import assignments, exposure, items, people, protocols, readings
 from blindread.store.file import StudyFile
@@ -24,6 +26,7 @@ from blindread.study.protocol import Protocol
 from blindread.study.schedule import Assignment
 from blindread.workflow.access import coordinating
 from blindread.workflow.people import find_or_enrol
+from blindread.workflow.running.overview import protocol_of
 
 Key = tuple[str, str, str, int]
 """Reader, item, arm and round."""
@@ -37,18 +40,25 @@ class Imported:
     new_items: int
     partial: int
     """Assignments that now count as read, though the table lacks some of their findings."""
+    withdrawn: int
+    """Items of the table that the study has withdrawn."""
 
     def __str__(self) -> str:
         partial = f" Assignments that count as read with only some findings: {self.partial:,}."
+        withdrawn = f" Withdrawn items, whose answers will not count: {self.withdrawn:,}."
         return (
             f"Answers imported: {self.answers:,}. Already in the study: {self.already_there:,}. "
             f"New readers: {self.new_readers:,}. New items: {self.new_items:,}."
-            f"{partial if self.partial else ''}"
+            f"{partial if self.partial else ''}{withdrawn if self.withdrawn else ''}"
         )
 
 
-def import_ratings(path: Path, ratings: Ratings, progress: Progress = unwatched) -> Imported:
-    """All or nothing. `ratings` must have been read with the study's own protocol."""
+def import_ratings(
+    path: Path, ratings: Ratings | TableSource, progress: Progress = unwatched
+) -> Imported:
+    """All or nothing. A table is read with the study's own protocol."""
+    if not isinstance(ratings, Ratings):
+        ratings = read_ratings(ratings, protocol_of(Path(path)))
     with coordinating(Path(path)) as study:
         return _import(study, ratings, progress)
 
@@ -75,7 +85,7 @@ def _import(study: StudyFile, ratings: Ratings, progress: Progress) -> Imported:
     ratings = replace(_spelt_as_in(study, protocol, ratings), readers=tuple(readers))
     new_items = _new_items(study, ratings)
     items.add(study, new_items, {})
-    forms = _forms(ratings)
+    forms = _forms(ratings, protocol)
     progress(1, 4, "Comparing with the study's readings")
     known, stored = assignments.by_key(study), readings.latest_answers(study)
     changed, there, partial = {}, 0, 0
@@ -97,9 +107,9 @@ def _import(study: StudyFile, ratings: Ratings, progress: Progress) -> Imported:
         changed[id_] = form
     readings.add_imported(study, changed, version)
     new_readers = len(people.readers(study)) - readers_before
-    return Imported(
-        sum(map(len, forms.values())) - there, there, new_readers, len(new_items), partial
-    )
+    withdrawn = len(items.withdrawn(study).intersection(ratings.items))
+    answers = sum(map(len, forms.values())) - there
+    return Imported(answers, there, new_readers, len(new_items), partial, withdrawn)
 
 
 def _enrol(study: StudyFile, ratings: Ratings, place: int) -> str:
@@ -152,7 +162,7 @@ def _new_items(study: StudyFile, ratings: Ratings) -> list[Item]:
     return new
 
 
-def _forms(ratings: Ratings) -> dict[Key, dict[str, Answer]]:
+def _forms(ratings: Ratings, protocol: Protocol) -> dict[Key, dict[str, Answer]]:
     forms: dict[Key, dict[str, Answer]] = defaultdict(dict)
     for name, given in ratings.findings.items():
         named = (
@@ -163,20 +173,21 @@ def _forms(ratings: Ratings) -> dict[Key, dict[str, Answer]]:
         readers, item_names, arms = (np.array(names, object)[codes] for names, codes in named)
         keys = zip(readers, item_names, arms, given.round.tolist(), strict=True)
         cells = (np.nan_to_num(c).tolist() for c in (given.state, given.value, given.confidence))
-        for key, answer in zip(keys, map(_answer_to(given.finding), *cells), strict=True):
+        answers = map(_answer_to(given.finding, protocol.finding(name)), *cells)
+        for key, answer in zip(keys, answers, strict=True):
             forms[key][name] = answer
     return forms
 
 
-def _answer_to(finding: Finding) -> Callable[[int, float, float], Answer]:
+def _answer_to(as_read: Finding, in_study: Finding) -> Callable[[int, float, float], Answer]:
     """From a state, a value and a confidence, which is 0 where there is none."""
 
     @cache
     def answer(state: int, value: float, confidence: float) -> Answer:
         if state != State.VALUE:
             return NotAssessable() if state == State.NOT_ASSESSABLE else Skipped()
-        given = finding.categories[int(value)] if finding.categories else value
-        return Value(given, int(confidence) or None)
+        given = as_read.categories[int(value)] if as_read.categories else value
+        return Value(in_study.checked(given), int(confidence) or None)
 
     return answer
 

@@ -11,7 +11,7 @@ import numpy as np
 from blindread.agreement.undisturbed import undisturbed
 from blindread.errors import BlindreadError
 from blindread.exchange.protocol_file import read_protocol
-from blindread.files import made_folder, unfinished, written_whole
+from blindread.files import is_folder, is_there, made_folder, unfinished, written_whole
 from blindread.progress import Progress, unwatched
 from blindread.simulation.gallbladder.cases import Case, cohort
 from blindread.simulation.gallbladder.materials import textures
@@ -45,13 +45,13 @@ def build_demo(folder: Path, progress: Progress = unwatched) -> Path:
     """
     study = folder / "demo.blindread"
     slides = {case: folder / "slides" / f"synthetic-{_patient(case)}.tif" for case in cohort()}
-    if study.exists():
+    if is_there(study):
         _require_a_demo(study)
-        slides = {case: path for case, path in slides.items() if not path.exists()}
+        slides = {case: path for case, path in slides.items() if not is_there(path)}
     steps = len(slides) + len(PANEL)
     with _undone_on_failure(folder / "slides", list(slides.values())):
         drawn = _draw(slides, lambda done, _, what: progress(done, steps, what))
-        if not study.exists():
+        if not is_there(study):
             _hold_study(
                 study, slides, drawn, lambda n, _, what: progress(len(slides) + n, steps, what)
             )
@@ -77,12 +77,12 @@ def _undone_on_failure(folder: Path, files: Sequence[Path]) -> Iterator[None]:
 
     def remove(path: Path) -> None:
         with suppress(OSError):
-            path.rmdir() if path.is_dir() else path.unlink()
+            path.rmdir() if is_folder(path) else path.unlink()
 
     with ExitStack() as undo:
         for path in (*reversed(folder.parents), folder, *files):
             with suppress(OSError):  # Making the folder then says what is wrong.
-                if not path.exists():
+                if not is_there(path):
                     undo.callback(remove, path)
         made_folder(folder, parents=True)
         yield

@@ -6,6 +6,7 @@ from pathlib import Path
 from blindread.errors import InputError
 from blindread.exchange.items_table import usable_items
 from blindread.exchange.protocol_file import read_protocol
+from blindread.files import is_folder
 from blindread.progress import Progress, unwatched
 from blindread.slides.facts import find_slides
 from blindread.study.items import Item, ItemImage
@@ -46,7 +47,7 @@ def study_from_files(
 
 def slides_as_items(folder: Path) -> Sequence[Item]:
     """Each slide is an item and a patient, named after its file."""
-    if not folder.is_dir():
+    if not is_folder(folder):
         raise InputError(f"{folder} is not a folder. Give the folder that holds the slides.")
     if not (slides := find_slides(folder)):
         raise InputError(f"{folder} holds no slides or images that Blindread can open.")

@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from blindread.arguments import several
 from blindread.bulk import in_bulk
 from blindread.errors import BlindreadError, InputError
 from blindread.exchange import returns
-from blindread.files import RETURN_SUFFIX
+from blindread.files import RETURN_SUFFIX, is_file, is_folder, is_study
 from blindread.progress import Progress, unwatched
 from blindread.store import erasure, packs, readings
 from blindread.store.events import Kind
-from blindread.store.file import StoreError, StudyFile, is_study
+from blindread.store.file import StoreError, StudyFile
 from blindread.workflow.access import as_coordinator
 from blindread.workflow.sites import qualifying, return_checks
 from blindread.workflow.sites.sending import return_of
@@ -42,6 +43,7 @@ class Collected:
 @in_bulk()
 def collect(path: Path, files: Sequence[Path], progress: Progress = unwatched) -> Collected:
     """All or nothing: if any file is refused, the study stays as it was."""
+    files = several(files)
     with as_coordinator(Path(path)) as study:
         handouts = {chain: state.handout for chain, state in packs.handouts(study).items()}
         kinds: Counter[str] = Counter()
@@ -73,7 +75,7 @@ class Inbox:
     """A folder that returns arrive in. Each is taken on its own, and again when it changes."""
 
     def __init__(self, path: Path, folder: Path) -> None:
-        if not folder.is_dir():
+        if not is_folder(folder):
             raise InputError(f"{folder} is not a folder. Give the one that returns arrive in.")
         self._path, self._folder = path, folder
         self._tried: dict[Path, tuple[int, int]] = {}
@@ -93,7 +95,7 @@ class Inbox:
 
 def _stamped(files: Iterable[Path]) -> Iterable[tuple[Path, tuple[int, int]]]:
     for file in sorted(files):
-        if file.is_file() and not file.name.startswith("."):
+        if is_file(file) and not file.name.startswith("."):
             status = file.stat()
             yield file, (status.st_size, status.st_mtime_ns)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from blindread.arguments import several
 from blindread.errors import BlindreadError, InputError
 from blindread.progress import Progress, unwatched
 from blindread.store import (
@@ -69,6 +70,7 @@ def pack_for_adjudicator(
     path: Path, names: Sequence[str], output: Path, progress: Progress = unwatched
 ) -> int:
     """The undecided cases, for one person or a panel. Returns how many."""
+    names = several(names)
     with as_coordinator(Path(path)) as study:
         version, protocol = protocols.current(study)
         with study.writing():  # So that a refusal enrols nobody.

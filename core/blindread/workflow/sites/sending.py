@@ -5,9 +5,9 @@ from pathlib import Path
 
 from blindread.errors import InputError
 from blindread.exchange.returns import Cover, signature, write_return
-from blindread.files import RETURN_SUFFIX
+from blindread.files import RETURN_SUFFIX, is_study
 from blindread.store import events, packs
-from blindread.store.file import StudyFile, is_study
+from blindread.store.file import StudyFile
 from blindread.workflow.sites.outbox import usual_return
 
 

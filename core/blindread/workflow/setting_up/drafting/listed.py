@@ -8,6 +8,7 @@ from blindread.errors import InputError
 from blindread.exchange.items_table import COLUMNS, read_items
 from blindread.exchange.synonyms import PATIENT
 from blindread.exchange.table import Table
+from blindread.files import is_file
 from blindread.progress import Progress
 from blindread.study.items import Item
 from blindread.workflow.setting_up.drafting.slide_set import SlideSet
@@ -51,5 +52,5 @@ def further_slides(
 
 
 def _located(path: Path, slides: SlideSet) -> Path:
-    meant = [] if path.is_file() else slides.called(str(path))
+    meant = [] if is_file(path) else slides.called(str(path))
     return meant[0] if len(meant) == 1 else full_path(path)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blindread.errors import BlindreadError, InputError
+from blindread.files import is_folder
 from blindread.progress import Progress
 from blindread.slides.facts import find_slides, inspect_slide
 from blindread.slides.library import SlideLibrary
@@ -66,7 +67,7 @@ def full_path(path: Path) -> Path:
 def survey(places: Iterable[Path], progress: Progress) -> list[Slide | Unusable]:
     """`places` are files, and folders to search."""
     found = (
-        path for place in places for path in (find_slides(place) if place.is_dir() else [place])
+        path for place in places for path in (find_slides(place) if is_folder(place) else [place])
     )
     paths = list(dict.fromkeys(map(full_path, found)))
     if len(paths) > MOST_SLIDES:
