@@ -30,7 +30,8 @@ def shapes_in(marks: Marks, as_points: bool, image: int, region: Region) -> Shap
     if as_points:
         centres = shapely.centroid(shapely.get_parts(shapely.get_parts(marks)))
         inside = shapely.get_coordinates(centres[shapely.intersects(frame, centres)])
-        return (Points(image, tuple(map(tuple, inside.tolist()))),) if len(inside) else ()
+        points = tuple((x, y) for x, y in inside.tolist())
+        return (Points(image, points),) if points else ()
     area = marks.intersection(frame)
     if shapely.get_num_coordinates(area) > MAX_VERTICES:
         raise InputError(f"The outline has over {MAX_VERTICES:,} corners. Simplify it first.")
