@@ -9,7 +9,9 @@ from scipy.stats import mannwhitneyu
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from blindread.errors import InputError
+from blindread.report.audits.models import models_section
 from blindread.report.audits.writing import audit_sections
+from blindread.report.plots import Figure
 from blindread.report.writers.text import plain_text
 from blindread.store import labels
 from blindread.store.file import StudyFile
@@ -277,3 +279,11 @@ def test_points_are_scored_by_their_matches(make_study, tmp_path):
     )
     found = score(of_study(path), "A", "ana")
     assert (found.headline.value, found.details["precision"].value) == (0.8, 1)
+
+
+def test_a_good_and_a_poor_model_are_drawn_on_one_axis():
+    audit = audited(long("model", good=calls(0.5), poor=calls(0.95)))
+    blocks = models_section(audit, names=True).blocks
+    _, good, poor = (block.plot for block in blocks if isinstance(block, Figure))
+    assert good.span == poor.span
+    assert good.span[0] < 0.1 < 1 == good.span[1]

@@ -13,7 +13,7 @@ from blindread_app.audit.models_screen import ModelsScreen
 from blindread_app.audit.reliability_screen import ReliabilityScreen
 from blindread_app.audit.slide_window import ModelsOnSlide
 from blindread_app.coordinator.window import CoordinatorWindow
-from blindread_app.plots.cards import FigureView
+from blindread_app.plots.cards import FigureView, TableView
 from tests.audit.test_charter import REVERSAL
 from tests.audit.test_evidence import bags  # noqa: F401
 from tests.audit.test_models import PANEL, calls, draw, long, square
@@ -187,3 +187,21 @@ def test_a_models_outline_is_on_the_slide_and_its_audit_replays(qtbot, says, lis
 def test_an_outline_of_the_right_area_in_the_wrong_place_is_listed(list_items):
     screen = list_items(shapely.box(150, 200, 250, 300))
     assert screen.findChild(ItemDialog).table.model().index(0, 1).data() == "0.50"
+
+
+def test_a_score_in_a_table_lists_the_worst_outline_first(qtbot, says, make_study, tmp_path):
+    path = make_study(items=2, findings=[{"name": "tumour", "scale": "outline", "unit": "px²"}])
+    for reader in "ana", "ben":
+        draw(path, reader, square(100, 200, 100))
+    for name, right in ("near", 190), ("far", 150):
+        outline = shapely.to_geojson(shapely.box(100, 200, right, 300))
+        (tmp_path / f"{name}.geojson").write_text(outline)
+    (tmp_path / "o.csv").write_text("item,model,file\nitem 0,A,near.geojson\nitem 1,A,far.geojson")
+    import_model_outputs(path, tmp_path / "o.csv")
+    screen = opened(qtbot, ModelsScreen(study=path))
+    says(screen, "Dice is pooled here")
+    assert not screen.threshold.isVisible()
+    cells = screen.findChild(TableView).cells
+    cells.clicked.emit(cells.model().index(2, 3))
+    says(listed := screen.findChild(ItemDialog), "“A” against ben")
+    assert [listed.table.model().index(n, 0).data() for n in (0, 1)] == ["item 1", "item 0"]

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from blindread.audit.models.audit import ModelAudit
-from blindread.wording import counted
+from blindread.report.audits.models import score_in
+from blindread.wording import counted, quoted
 from blindread.workflow.results.item_browser import ItemList
 from blindread_app.plots.pick import Pick
 from blindread_app.widgets.layout import STRETCH, WIDE, column, row
@@ -28,10 +29,11 @@ class ItemDialog(QDialog):
         self.setWindowTitle("Where they differ")
         self.resize(1000, 560)
         bench = audit.bench
-        self._owner, self._bench, self._pick, self._study = parent, bench, pick, study
+        self._owner, self._bench, self._items, self._study = parent, bench, pick.items, study
         sources = [*bench.models, *bench.references, *bench.readers]
-        score = next(score for score in audit.scores if score.differing is pick.items)
+        score = score_in(pick.block, pick.row)
         self._reference = score.reference
+        self._title = f"{quoted(score.model)} against {score.reference}"
         overlaps = [] if score.overlap is None else [score.overlap]
         headers = *(audit.measure for _ in overlaps), *(each.name for each in sources)
         self.table, self._status = RowTable("Item", *headers), StatusLine()
@@ -49,7 +51,7 @@ class ItemDialog(QDialog):
             open_it.setDefault(True)  # The table passes Enter on, which would else press Close.
             self.table.doubleClicked.connect(self.open_on_slide)
         count = label(f"They differ on {counted(len(pick.items), 'item')}.", "quiet")
-        parts = label(f"{pick.block.title}. {pick.words}", "strong"), count, self.table, buttons
+        parts = label(self._title, "strong"), count, self.table, buttons
         self.setLayout(column(*parts, margin=WIDE, grow=self.table))
 
     def open_on_slide(self) -> None:
@@ -58,8 +60,8 @@ class ItemDialog(QDialog):
     def _open_slides(self, kind: "type[ModelsOnSlide]") -> None:
         assert self._study
         ratings, place = self._bench.ratings, max(self.table.currentIndex().row(), 0)
-        items = ItemList(ratings, ratings.findings[self._bench.finding.name], self._pick.items)
+        items = ItemList(ratings, ratings.findings[self._bench.finding.name], self._items)
         with self._status.catching():
-            window = kind(self._study, self._bench, self._pick.items, self._reference)
+            window = kind(self._study, self._bench, self._items, self._reference)
             self.accept()
-            window.open_from(self._owner, self._pick.words, items, place)
+            window.open_from(self._owner, self._title, items, place)

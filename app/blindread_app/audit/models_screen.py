@@ -19,6 +19,7 @@ from blindread.report.document import Section
 from blindread.workflow.audits.examples import models_example
 from blindread.workflow.audits.model_audits import load_benches
 from blindread.workflow.running.label_imports import import_model_outputs
+from blindread.workflow.running.overview import protocol_of
 from blindread_app.audit.item_dialog import ItemDialog
 from blindread_app.audit.screen import AuditScreen, Choice
 from blindread_app.coordinator.gate import ask_at_the_gate
@@ -80,7 +81,8 @@ class ModelsScreen(AuditScreen):
         self._choices = holder(column(self._form, self.aided, self.names))
         opener = button("Open a study or ratings…", self._ask_for_ratings, primary=True)
         cut = fields(("Positive from score", self.threshold, "Applied when outputs are added."))
-        self._adding = holder(column(self.add, cut))
+        self._cut = holder(column(cut))
+        self._adding = holder(column(self.add, self._cut))
         example = button("Try the example", self.try_example)
         first = opener, self.replayer, example
         if study:
@@ -157,6 +159,7 @@ class ModelsScreen(AuditScreen):
         self.file.setText("\n".join(path.name for path in astuple(sources) if path))
         restyle(self._opener, "primary", False)
         self._adding.show()
+        self._cut.setVisible(_may_have_scores(sources.ratings))
         self._for_tables.setVisible(not is_study(sources.ratings))
         self._reload_any_arm()
 
@@ -246,3 +249,9 @@ class ModelsScreen(AuditScreen):
             kinds,
             lambda path: self._take_sources(replace(sources, **{part: path})),
         )
+
+
+def _may_have_scores(ratings: Path) -> bool:
+    if not is_study(ratings):
+        return True
+    return any(len(finding.categories) == 2 for finding in protocol_of(ratings).recorded)

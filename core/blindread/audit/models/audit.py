@@ -38,7 +38,7 @@ class Score:
     left_out: Mapping[str, int]
     """The other items, each under its first reason."""
     differing: Codes = field(repr=False, compare=False)
-    """The items on which the two differ, as positions in `Ratings.items`."""
+    """Where the two differ, as positions in `Ratings.items`; for drawings, the worst first."""
     overlap: Floats | None = field(repr=False, compare=False)
     """For drawings, each item's own Dice or F1."""
 
@@ -194,6 +194,9 @@ def _score(measure: Measure, model: Labels, reference: Labels) -> Score:
     counts = np.bincount(first_reason, minlength=len(reasons)).tolist()
     overlap = measure.by_item(model, reference)
     differs = model.value != reference.value if overlap is None else ~np.isclose(overlap, 1)
+    differing = np.flatnonzero(among & differs)
+    if overlap is not None:
+        differing = differing[np.argsort(overlap[differing], kind="stable")]
     return Score(
         model.name,
         reference.name,
@@ -202,7 +205,7 @@ def _score(measure: Measure, model: Labels, reference: Labels) -> Score:
         measure.estimate(measure.headline((model, reference), among)),
         measure.details(model, reference, among),
         dict(zip(reasons, counts, strict=True)),
-        np.flatnonzero(among & differs),
+        differing,
         overlap,
     )
 

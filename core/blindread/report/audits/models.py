@@ -1,7 +1,11 @@
 """Models against readers: the verdict, each score, and every item accounted for."""
 
+import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
+from blindread.agreement.ratings import Codes
+from blindread.agreement.results import Estimate, Interval
 from blindread.audit.models.audit import Contest, ModelAudit, Score, Standing
 from blindread.audit.outcome import Outcome, ordering
 from blindread.report.audits.cells import without_interval
@@ -18,6 +22,26 @@ _SKIPPED = (
     " Nor is a skipped item scored: what a model found where the form did not ask is not counted"
     " against it."
 )
+
+
+@dataclass(frozen=True, slots=True)
+class _Differing:
+    """An `ItemLookup` that knows whose items they are."""
+
+    score: Score
+
+    def __call__(self) -> Codes:
+        return self.score.differing
+
+
+def score_in(block: Table | Figure, line: int) -> Score:
+    """Behind a row of a model's table or figure."""
+    if isinstance(block, Table):
+        cells = block.rows[line]
+    else:
+        assert isinstance(block.plot, Forest)
+        cells = [block.plot.rows[line].estimate]
+    return next(cell.items.score for cell in cells if isinstance(cell.items, _Differing))
 
 
 def models_section(audit: ModelAudit, *, names: bool) -> Section:
@@ -73,8 +97,8 @@ def _verdict(contest: Contest, standings: list[Standing], called: Called) -> str
     if not (under(1) or under(-1)):
         return "Indeterminate. Neither model is clearly ahead under any reference."
     parts = [
-        f"{who} is ahead with {under(side)} as the reference."
-        for side, who in ((1, first), (-1, second), (0, "Neither"))
+        f"{who} ahead with {under(side)} as the reference."
+        for side, who in ((1, f"{first} is"), (-1, f"{second} is"), (0, "Neither is clearly"))
         if under(side)
     ]
     if len(standings) == 1:
@@ -115,17 +139,17 @@ def _contest(
 
 
 def _scores(audit: ModelAudit, scores: list[Score], called: Called) -> Iterator[Block]:
-    format, own = _format(audit, audit.measure), audit.readers
+    format, own, span = _format(audit, audit.measure), audit.readers, _shared_span(scores)
 
     def headline(score: Score) -> Cell:
-        return Cell.of(score.headline, format, lambda: score.differing)
+        return Cell.of(score.headline, format, _Differing(score))
 
     yield Heading("Each model, beside the readers' own agreement")
     yield Paragraph(
         f"The readers' own figure rests on {counted(own.readers, 'reader')}, "
         f"{counted(own.items, 'item')} and {counted(own.patients, 'patient')}. Hold it against a "
         "model's agreement with single readers: a consensus is easier to agree with. Agreement "
-        "with a reference is not correctness.",
+        "with a reference is not correctness." + _pooling(audit),
         aside=True,
     )
     for model in audit.bench.models:
@@ -133,7 +157,8 @@ def _scores(audit: ModelAudit, scores: list[Score], called: Called) -> Iterator[
         rows = [ForestRow("Readers with each other", Cell.of(own.headline, format))]
         rows += [ForestRow(f"With {called(s)}", headline(s)) for s in its[:_DRAWN_ROWS]]
         yield Figure(
-            f"Agreement of {quoted(model.name)}", Forest(rows, _heading(audit, audit.measure))
+            f"Agreement of {quoted(model.name)}",
+            Forest(rows, _heading(audit, audit.measure), span=span),
         )
         labels = list(its[0].details)
         yield Table(
@@ -151,6 +176,24 @@ def _scores(audit: ModelAudit, scores: list[Score], called: Called) -> Iterator[
             ],
             _method(audit),
         )
+
+
+def _shared_span(scores: list[Score]) -> tuple[float, float] | None:
+    """One axis for all models, or a poor one would look like a good one."""
+    marks = []
+    for found in (score.headline for score in scores if isinstance(score.headline, Estimate)):
+        marks.append(found.value)
+        if isinstance(found.interval, Interval):
+            marks += [found.interval.low, found.interval.high]
+    finite = list(filter(math.isfinite, marks))
+    return (min(finite), max(finite)) if finite else None
+
+
+def _pooling(audit: ModelAudit) -> str:
+    return (
+        f" {audit.measure} is pooled here, so an item weighs as much as was marked on it. "
+        "Agreement in place is a mean over items, and can differ."
+    ) * audit.bench.is_drawn
 
 
 def _method(audit: ModelAudit) -> str:
