@@ -9,6 +9,7 @@ from blindread import Options
 from blindread.report.build import build_report
 from blindread.report.content import counts, maps
 from blindread.report.content.measurements import bland_altman
+from blindread.report.content.overview import overview_figure
 from blindread.report.content.sentences import sentences
 from blindread.report.content.view import finding_views
 from blindread.report.plots import Figure
@@ -265,3 +266,8 @@ def test_intervals_that_would_dwarf_a_bland_altman_plot_are_given_in_words(patie
 def test_every_category_that_shares_the_least_agreement_is_named():
     frame = table_of(ana=["none"] * 8 + ["low", "high"], ben=["none"] * 8 + ["high", "low"])
     assert "agreed least on “low” and “high”" in said(frame, protocol_for(GRADES))
+
+
+def test_a_summary_of_measurements_has_no_empty_column_of_raw_agreement():
+    frame = table_of(ana=[1.5, 2.5, 4.0], ben=[1.0, 3.5, 4.5])
+    assert overview_figure([view_of(frame)]).plot.beside == ["", "Assessable"]

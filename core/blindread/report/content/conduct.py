@@ -63,7 +63,10 @@ def _scale(finding: Finding) -> str:
         link = " < " if finding.scale == "ordinal" else "; "
         return f"{capitalised(finding.scale)}: {link.join(finding.categories)}"
     unit = getattr(finding, "unit", "")
-    return f"Measurement in {unit}" if unit else "Measurement"
+    kind = {"outline": "Outline, with its area", "points": "Points, counted"}.get(
+        finding.scale, "Measurement"
+    )
+    return f"{kind} in {unit}" if unit else kind
 
 
 def _definition(finding: Finding) -> str:

@@ -1,6 +1,6 @@
 """All findings at a glance."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,17 +13,24 @@ from blindread.report.tables import SHARE, Cell, Table, row
 
 
 def overview_figure(views: Sequence[FindingView]) -> Figure:
+    beside: dict[str, Callable[[FindingView], Cell]] = {
+        "": lambda view: Cell(_symbol(view)),
+        "Raw agreement": lambda view: replace(_raw(view), interval=None),
+        "Assessable": _assessable,
+    }
+    if not any(view.finding.categories for view in views):
+        del beside["Raw agreement"]
     rows = [
         ForestRow(
             _label(view),
             view.cell(view.headline),
-            [Cell(_symbol(view)), replace(_raw(view), interval=None), _assessable(view)],
+            [cell(view) for cell in beside.values()],
             view.threshold,
         )
         for view in views
     ]
     axis = " or ".join(dict.fromkeys("Kappa" if v.finding.categories else "ICC" for v in views))
-    plot = Forest(rows, axis, ["", "Raw agreement", "Assessable"], 0, (0, 1))
+    plot = Forest(rows, axis, list(beside), 0, (0, 1))
     note = _key(views)
     if views[0].analysis.options.interval != "none":
         note += f" Bars are {views[0].level} confidence intervals."

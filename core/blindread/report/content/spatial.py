@@ -83,7 +83,8 @@ def _averages(found: SpatialAgreement, title: str, names: Names, options: Option
         meaning = "Distances are between the boundaries, where both readers outlined something."
     note = (
         f"Means over items, with {100 * options.level:g}% intervals from a bootstrap of patients. "
-        f"{meaning} A pair does not count where both marked nothing, or one was not asked."
+        f"{meaning} A pair does not count where both marked nothing, or where one was not "
+        "asked or could not assess."
     )
     columns = [_LABELS[name].format(found.unit) for name in whole.estimates]
     return Table(f"{title}: agreement in place", ["Readers", "Items", *columns], rows, note)
