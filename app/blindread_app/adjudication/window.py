@@ -257,7 +257,7 @@ def _nothing_listed(heading: QLabel, close: Callable[[], object]) -> QFrame:
     words = label(NOTHING_LISTED, "quiet")
     for text in heading, words:
         text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    leave = button("Close (Escape)", close)
+    leave = button("Close (Escape)", close, primary=True)
     leave.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     parts = heading, words, row(STRETCH, leave, STRETCH)
     return holder(column(STRETCH, *parts, STRETCH, gap=WIDE, margin=8 * PAGE))
