@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import fields
 
 import numpy as np
@@ -9,12 +10,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from blindread.agreement.options import Options
+from blindread.bulk import in_bulk
 from blindread.report.content.overview import overview_table
 from blindread.report.content.view import finding_views
 from blindread.workflow.results.analysis import load_analysed
 from blindread_app.results.controls import Fold
 from blindread_app.results.report_dialog import ReportDialog
 from blindread_app.results.weights_dialog import WeightsDialog
+from tests.leaks import close_and_list_leaks
 from tests.results.driving import (
     LEFT,
     card,
@@ -90,6 +93,13 @@ def test_a_findings_name_in_the_overview_opens_it(qtbot, window):
     click_mark(overview, 1, 0)
     settled(qtbot, window.page)
     assert card(window, "Size: agreement")
+
+
+def test_a_closed_window_frees_its_ratings_without_the_garbage_collector(qtbot, table, protocol):
+    with in_bulk():
+        loaded = weakref.ref(open_table(qtbot, table, protocol).page.explorer.settings.loaded)
+        assert close_and_list_leaks() == []
+        qtbot.waitUntil(lambda: loaded() is None, timeout=2000)
 
 
 def test_a_click_on_the_heat_map_shows_that_pair_and_where_it_differs(qtbot, window, visit):

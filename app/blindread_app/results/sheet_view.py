@@ -23,6 +23,7 @@ from blindread_app.results.finding_tabs import PAIR
 from blindread_app.results.settings import Settings
 from blindread_app.results.sheet import Choice, Listing, Offer, Part, Request, Tab
 from blindread_app.widgets.layout import STRETCH, WIDE, column, holder, row
+from blindread_app.widgets.lifetime import free_when_deleted
 from blindread_app.widgets.tasks import BLINK_MS, PAINT_FIRST_MS, Worker
 from blindread_app.widgets.text import button, label
 
@@ -37,6 +38,7 @@ class SheetView(QWidget):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
+        free_when_deleted(self)
         self._settings = settings
         self._chosen: dict[str, Any] = {}
         self._lists: dict[str, tuple[QWidget, DropDown]] = {}
