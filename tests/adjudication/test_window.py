@@ -239,3 +239,18 @@ def test_an_outcome_that_is_opened_again_has_the_keys_until_a_cause_is_clicked(d
     qtbot.mouseClick(mistake, Qt.MouseButton.LeftButton)
     press(window, *"Looked again", "Return")
     assert decisions(path)[0].decision == Decision(Value("high"), Cause.MISTAKE, "Looked again")
+
+
+def test_a_decided_outline_is_on_the_image_and_can_be_revised_without_redrawing(make_study, qtbot):
+    path = make_study(items=1, findings=[{"name": "tumour", "scale": "outline", "unit": "µm²"}])
+    read_all(path, "ana", [box(200, 100)])
+    read_all(path, "ben", [box(290, 100)])
+    own = box(250, 80)
+    with AdjudicationSession.open(path, "judge") as session:
+        session.decide(session.hear(session.cases[0]), Decision(own, Cause.BORDERLINE, "Between"))
+    window = opened(qtbot, adjudication_entrance(path, "judge")())
+    press(window, "Ctrl+F", "Ctrl+F")
+    last = ready(qtbot, window).layers.drawn[-1]
+    assert (last.label, last.shapes) == ("last decision", own.shapes)
+    press(window, "Ctrl+E", "6", *"Both slipped", "Return")
+    assert decisions(path)[-1].decision == Decision(own, Cause.MISTAKE, "Both slipped")

@@ -10,6 +10,7 @@ KEYS = (
     ("1 to 3, then Tab", "The consequence; Tab alone passes it"),
     ("N, U", "Not assessable; unresolved"),
     ("Alt+A, B, …", "Decide as the first, second, … reading"),
+    (f"{CTRL}E", "Start from the last decision, to revise it"),
     ("Backspace", "Take back the last choice"),
     ("F2", "Write the rationale; Escape leaves it"),
     ("Alt+1, 2, …", "Record that a member of the panel dissents"),

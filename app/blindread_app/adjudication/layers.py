@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGraphicsItem, QWidget
 
+from blindread.study.answers import Value
 from blindread.study.findings import OutlineFinding
 from blindread.workflow.sittings.adjudication import Hearing
 from blindread_app.adjudication.overlays import field_of_view, filled, swatch, vote_colour
@@ -89,6 +90,12 @@ class Layers(QWidget):
                 self.drawn.append(
                     ShapeLayer(panes[votes.image], votes.image, gap[:1], "#fff", gap[1])
                 )
+        self._draw_readings()
+        if not (self.whose.currentIndex() or self._votes):
+            self._draw_last_decision()
+
+    def _draw_readings(self) -> None:
+        panes = self._viewer.panes
         for place, opinion in enumerate(self._hearing.opinions if self._hearing and panes else ()):
             if self.whose.currentIndex() not in (0, place + 1):
                 continue
@@ -100,6 +107,14 @@ class Layers(QWidget):
             if shapes and (self.whose.currentIndex() or not self._votes):
                 name = opinion.reader
                 self.drawn += [ShapeLayer(p, n, shapes, colour, name) for n, p in enumerate(panes)]
+
+    def _draw_last_decision(self) -> None:
+        if not ((hearing := self._hearing) and hearing.history):
+            return
+        outcome, colour = hearing.history[-1].decision.outcome, reader_colour(len(hearing.opinions))
+        if isinstance(outcome, Value) and outcome.shapes:
+            for image, pane in enumerate(self._viewer.panes):
+                self.drawn.append(ShapeLayer(pane, image, outcome.shapes, colour, "last decision"))
 
 
 def _votes(hearing: Hearing) -> "list[Votes]":

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from blindread.store.adjudications import Adjudication
 from blindread.study.answers import Skipped, Value
-from blindread.study.decisions import in_words
+from blindread.study.decisions import Unresolved, in_words
 from blindread.study.findings import Finding
 from blindread.workflow.sittings.adjudication import Hearing, Opinion
 from blindread_app.adjudication.layers import reader_colour
 from blindread_app.adjudication.overlays import swatch
+from blindread_app.viewer.keys import CTRL
 from blindread_app.widgets.layout import STRETCH, TIGHT, column, empty, holder, row, scrolling
 from blindread_app.widgets.text import label
 
@@ -24,10 +25,7 @@ class _Card(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._answer, self._facts, self._note = label(role="strong"), label(role="quiet"), label()
-        self.adopt = QToolButton(autoRaise=True)
-        self.adopt.setText("Use")
-        self.adopt.setToolTip(f"Decide as this reader did (Alt+{chr(ord('A') + place % 26)})")
-        self.adopt.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.adopt = _use(f"Decide as this reader did (Alt+{chr(ord('A') + place % 26)})")
         top = row(swatch(QColor(reader_colour(place))), self._answer, self.adopt, grow=self._answer)
         self.setLayout(column(top, self._facts, self._note, gap=0, margin=TIGHT + 2))
 
@@ -47,6 +45,8 @@ class _Card(QFrame):
 class OpinionsView(QWidget):
     adopted = Signal(int)
     """The place of an opinion that is to become the decision."""
+    resumed = Signal()
+    """A revision is to start from the last decision."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -69,8 +69,21 @@ class OpinionsView(QWidget):
             self._history.addWidget(label(BLIND_FIRST, "quiet"))
         if hearing and hearing.history:
             self._history.addWidget(label("Decisions so far", "heading"))
-            for made in reversed(hearing.history):
+            *older, last = hearing.history
+            use = _use(f"Start from this decision ({CTRL}E)")
+            use.setEnabled(not isinstance(last.decision.outcome, Unresolved))
+            use.clicked.connect(self.resumed)
+            self._history.addWidget(_earlier(last, hearing.finding, use))
+            for made in reversed(older):
                 self._history.addWidget(_earlier(made, hearing.finding))
+
+
+def _use(tip: str) -> QToolButton:
+    use = QToolButton(autoRaise=True)
+    use.setText("Use")
+    use.setToolTip(tip)
+    use.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return use
 
 
 def _circumstances(opinion: Opinion) -> str:
@@ -84,7 +97,7 @@ def _circumstances(opinion: Opinion) -> str:
     return " · ".join(facts)
 
 
-def _earlier(made: Adjudication, finding: Finding) -> QFrame:
+def _earlier(made: Adjudication, finding: Finding, *actions: QWidget) -> QFrame:
     decision = made.decision
     state = " (revised)" if made.superseded else " (out of date)" if made.out_of_date else ""
     state = " (contested)" if made.contested else state
@@ -95,8 +108,9 @@ def _earlier(made: Adjudication, finding: Finding) -> QFrame:
         f"dissent: {', '.join(decision.dissent)}" if decision.dissent else None,
         f"{made.at.astimezone():%Y-%m-%d %H:%M}",
     )
+    outcome = label(in_words(decision.outcome, finding) + state, "strong")
     parts = (
-        label(in_words(decision.outcome, finding) + state, "strong"),
+        row(outcome, *actions, grow=outcome),
         label(f"“{decision.rationale}”"),
         label(" · ".join(filter(None, facts)), "quiet"),
     )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QSplitter, QStackedWidget, QWidget
 
 from blindread.study.answers import Skipped
 from blindread.study.decision_draft import Stage
+from blindread.study.decisions import Unresolved
 from blindread.study.form import Form
 from blindread.workflow.sittings.adjudication import AdjudicationSession, Hearing
 from blindread.workflow.sittings.queue import Case, Status
@@ -65,6 +66,7 @@ class AdjudicationWindow(QWidget):
 
         self.queue.chosen.connect(self._show_case)
         self.opinions.adopted.connect(self._adopt)
+        self.opinions.resumed.connect(self._adopt_last_decision)
         self.decision.edited.connect(self._draft_pause.start)
         self._draft_pause.timeout.connect(self._save_draft)
         self.decision.refreshed.connect(self._show_hint)
@@ -119,6 +121,7 @@ class AdjudicationWindow(QWidget):
             "PgDown": lambda: self.queue.step(1),
             "PgUp": lambda: self.queue.step(-1),
             "Ctrl+D": self._defer,
+            "Ctrl+E": self._adopt_last_decision,
             "Ctrl+Q": self.close,
             "Esc": self.close if self._stage.currentIndex() else self.setFocus,
             "F1": self._show_keys,
@@ -222,6 +225,12 @@ class AdjudicationWindow(QWidget):
         opinions = self.hearing.opinions if self.hearing else ()
         if place < len(opinions) and not isinstance(opinions[place].answer, Skipped):
             self.decision.adopt(opinions[place].answer)
+
+    def _adopt_last_decision(self) -> None:
+        if self.hearing and self.hearing.history:
+            outcome = self.hearing.history[-1].decision.outcome
+            if not isinstance(outcome, Unresolved):
+                self.decision.adopt(outcome)
 
     def _save_draft(self) -> None:
         self._draft_pause.stop()
