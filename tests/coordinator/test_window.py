@@ -11,8 +11,10 @@ from blindread.study.items import Item, ItemImage
 from blindread.workflow.access import lock_all
 from blindread.workflow.record import checking
 from blindread.workflow.running.overview import overview
+from blindread.workflow.sites.handing_out import pack_for_reader
+from blindread.workflow.sites.sending import send_back
 from blindread.workflow.sources import load_ratings, load_with_record
-from blindread_app.coordinator import progress_page
+from blindread_app.coordinator import progress_page, sites_page
 from blindread_app.coordinator.codes import CodesDialog
 from blindread_app.coordinator.conflicts_dialog import ConflictsDialog
 from blindread_app.coordinator.gate import NO_READER
@@ -433,3 +435,22 @@ def test_progress_asks_for_glass_labels_until_reading_has_begun(make_study, coor
     read_on(path, "ana")
     window.study.look_for_changes()
     until(qtbot, notice.isHidden)
+
+
+def test_a_refusal_in_a_watched_folder_outlasts_later_returns_but_not_its_file(
+    make_study, coordinate, qtbot, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sites_page, "WATCH_MS", 20)
+    pack_for_reader(path := make_study(), "ben", pack := tmp_path / "pack.blindread")
+    read_on(pack, "ben", "none")
+    (folder := tmp_path / "inbox").mkdir()
+    (damaged := folder / "ana.blindreturn").write_bytes(b"cut")
+    page = coordinate(path, "Sites").page
+    page.watch(folder)
+    until(qtbot, page.refusals.isVisible)
+    send_back(pack, folder / "ben.blindreturn")
+    until(qtbot, lambda: "New readings" in page.status.text())
+    assert page.refusals.isVisible()
+    assert "ana.blindreturn" in page.refusals.text()
+    damaged.unlink()
+    until(qtbot, page.refusals.isHidden)

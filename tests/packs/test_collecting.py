@@ -255,8 +255,10 @@ def test_a_watched_folder_takes_each_return_once_it_is_whole(sites, study, tmp_p
     (arriving := folder / "ana.blindreturn").write_bytes(whole[:50])
     assert "cut short" in inbox.look()[0]
     assert inbox.look() == []
+    assert "cut short" in inbox.refusals()[0]
     arriving.write_bytes(whole)
     assert inbox.look() == ["ana.blindreturn: New readings: 5. New decisions: 0."]
+    assert inbox.refusals() == []
 
 
 def decide_all(path, value):

@@ -41,6 +41,7 @@ READERS_PACK = (
 )
 COLLECTABLE = "Returns and packs (*.blindreturn *.blindread)"
 WATCH_MS = 5000
+MOST_LINES = 4
 
 
 class SitesPage(QWidget):
@@ -55,6 +56,9 @@ class SitesPage(QWidget):
             row(self._rivals, button("Choose…", self._choose), grow=self._rivals)
         )
         self._set_aside.hide()
+        self._watched, self.refusals = label(role="quiet"), label(role="problem")
+        self._watching = holder(column(self._watched, self.refusals))
+        self._watching.hide()
         self._watch_button = button("Watch a folder…", self._toggle_watch)
         actions = row(
             button("Hand out to a reader…", self._ask_for_reader, primary=True),
@@ -64,7 +68,7 @@ class SitesPage(QWidget):
             self._watch_button,
         )
         heading = column(label("Sites", "title"), label(INTRODUCTION, "quiet"))
-        parts = heading, actions, self._set_aside, self.packs, self.status
+        parts = heading, actions, self._watching, self._set_aside, self.packs, self.status
         self.setLayout(column(*parts, gap=WIDE, margin=PAGE, grow=self.packs))
         self._lister, self._watcher = Worker(self), Worker(self)
         self._watch = QTimer(self, interval=WATCH_MS)
@@ -81,7 +85,9 @@ class SitesPage(QWidget):
     def watch(self, folder: Path) -> None:
         with self.status.catching():
             self._inbox = Inbox(self._path, folder)
-            self.status.say(f"Watching {folder} while this window is open and unlocked.")
+            self._watched.setText(f"Watching {folder} while this window is open and unlocked.")
+            self.refusals.hide()
+            self._watching.show()
             self._watch_button.setText("Stop watching")
             self._watch.start()
             self._look_in_folder()
@@ -135,6 +141,7 @@ class SitesPage(QWidget):
 
         def write(output: Path) -> None:
             def made(notes: list[str]) -> None:
+                self.status.say("")  # It may say that this person needs a pack.
                 self._study.look_for_changes()
                 tell(self, f"Send this file to {names[0]}:", "\n\n".join([str(output), *notes]))
 
@@ -153,21 +160,31 @@ class SitesPage(QWidget):
         if self._watch.isActive():
             self._watch.stop()
             self._watch_button.setText("Watch a folder…")
-            self.status.say("")
+            self._watching.hide()
         else:
             ask_for_folder(self, "The folder that returns arrive in", self.watch)
 
     def _look_in_folder(self) -> None:
         if (inbox := self._inbox) and not self._watcher.busy:
-            self._watcher.start(lambda _: inbox.look(), self._looked)
+            self._watcher.start(
+                lambda _: (inbox.look(), inbox.refusals()), lambda found: self._looked(*found)
+            )
 
-    def _looked(self, lines: list[str]) -> None:
-        if lines:
-            self.status.say("\n".join(lines[-6:]), "")
+    def _looked(self, lines: list[str], refusals: list[str]) -> None:
+        """Refusals stay in view, since nobody may be there when they happen."""
+        self.refusals.setText(_first_lines(refusals))
+        self.refusals.setVisible(bool(refusals))
+        if taken := [line for line in lines if line not in refusals]:
+            self.status.say(_first_lines(taken), "good")
             self._study.look_for_changes()
 
     def _choose(self) -> None:
         self._study.with_answers(self, lambda: ConflictsDialog(self, self._study).open())
+
+
+def _first_lines(lines: list[str]) -> str:
+    more = [f"And {len(lines) - MOST_LINES:,} more."] if len(lines) > MOST_LINES else []
+    return "\n".join(lines[:MOST_LINES] + more)
 
 
 def _names(given: dict[str, str]) -> list[str]:

@@ -79,18 +79,25 @@ class Inbox:
             raise InputError(f"{folder} is not a folder. Give the one that returns arrive in.")
         self._path, self._folder = path, folder
         self._tried: dict[Path, tuple[int, int]] = {}
+        self._refused: dict[Path, str] = {}
 
     def look(self) -> list[str]:
         """A line on each return that is new. One that is still arriving is refused, and retried."""
         lines = []
         for file, stamp in _stamped(self._folder.rglob(f"*{RETURN_SUFFIX}")):
             if self._tried.get(file) != stamp:
+                self._refused.pop(file, None)
                 try:
                     lines.append(f"{file.name}: {collect(self._path, [file])}")
                 except InputError as error:
                     lines.append(str(error))
+                    self._refused[file] = str(error)
                 self._tried[file] = stamp
         return lines
+
+    def refusals(self) -> list[str]:
+        """Why each return that is still in the folder has not been taken."""
+        return [reason for file, reason in self._refused.items() if is_file(file)]
 
 
 def _stamped(files: Iterable[Path]) -> Iterable[tuple[Path, tuple[int, int]]]:
