@@ -24,6 +24,7 @@ from blindread.workflow.sites import conflicts
 from blindread.workflow.sites.collecting import Inbox, collect
 from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
 from blindread.workflow.sites.sending import send_back
+from blindread.workflow.sites.status import packs_out
 from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_with_record
@@ -283,6 +284,7 @@ def test_decisions_from_a_copied_pack_go_back_to_the_queue(slide, tmp_path):
     decide_all(pack, "low")
     collect(path, [send_back(pack)])
     assert standing(path) == ["low"]
+    assert packs_out(path)[0][0][3:5] == ("1 item to adjudicate", "1 decision")
     collect(path, [copy])
     assert standing(path) == []
     decide_all(path, "none")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from blindread.errors import InputError
 from blindread.progress import Progress
-from blindread.wording import counted
+from blindread.wording import counted, listed
 from blindread.workflow.people import doorway
 from blindread.workflow.sites.collecting import Collected, Inbox, collect
 from blindread.workflow.sites.handing_out import (
@@ -38,6 +38,10 @@ INTRODUCTION = (
 READERS_PACK = (
     "The pack holds any practice, and what is unread in the present period. A reader with a "
     "qualifying test to take gets only the training, and the study's items in a second pack."
+)
+ADJUDICATORS_PACK = (
+    "The pack holds the undecided cases, with the readers as letters. The study knows {}. Any "
+    "other name is added as a new adjudicator, who has read nothing."
 )
 COLLECTABLE = "Returns and packs (*.blindreturn *.blindread)"
 WATCH_MS = 5000
@@ -119,8 +123,9 @@ class SitesPage(QWidget):
             return names
 
         fields = {"Names": text_box(example="One, or a panel with one to a line")}
-        words = "The pack holds the undecided cases, with the readers as letters."
-        Prompt(self, "Hand out", words, fields, "Next", check, self._pack_to_adjudicate).open()
+        with self.status.catching():
+            words = ADJUDICATORS_PACK.format(listed(doorway(self._path).everyone))
+            Prompt(self, "Hand out", words, fields, "Next", check, self._pack_to_adjudicate).open()
 
     def _pack_to_read(self, names: list[str]) -> None:
         def make(output: Path, progress: Progress, path: Path = self._path) -> list[str]:

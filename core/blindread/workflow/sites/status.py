@@ -4,6 +4,7 @@ from pathlib import Path
 
 from blindread.store import events, packs, people, readings
 from blindread.store.file import FileKind, StudyFile
+from blindread.wording import counted
 from blindread.workflow.access import as_coordinator
 
 COLUMNS = "Pack", "For", "Handed out", "Holds", "Returned", "Last collected", "In the record as"
@@ -29,8 +30,8 @@ def packs_out(path: Path) -> tuple[list[tuple[str | int, ...]], int]:
                     number,
                     ", ".join(names[person] for person in handout.people),
                     f"{state.at.astimezone():%Y-%m-%d}",
-                    f"{count:,} to {'read' if is_readers else 'adjudicate'}",
-                    state.returned,
+                    f"{counted(count, 'item')} to {'read' if is_readers else 'adjudicate'}",
+                    counted(state.returned, "reading" if is_readers else "decision"),
                     f"{last.astimezone():%Y-%m-%d %H:%M}" if last else "never",
                     events.place(study, chain),
                 )
