@@ -111,7 +111,7 @@ def cautions(
     ):
         yield f"The plan asks for {size.patients:,} patients and {size.readers} readers."
     if any(arm.kind == "glass" for arm in protocol.design.arms):
-        yield "Readers find each glass slide by a label. Save the labels from the page Items."
+        yield "Readers find each glass slide by a label. You get the labels once the study is made."
     if overlay := protocol.design.overlay:
         yield f'The arm "{overlay.name}" opens once the output of {overlay.model} is imported.'
 
