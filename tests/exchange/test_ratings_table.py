@@ -101,6 +101,7 @@ MEASURED = ["c1,12,15", "c2,30,22", "c3,18,19", "c4,25,31"]
     [
         *(f"{name},1,2" for name in ("Grand Total", "TOTALS:", "Total (n=4)", "Mean value")),
         *(f"{name},1,2" for name in ("Std dev", "St. Dev.", "Standard deviation", "Avg")),
+        *(f"{name},1,2" for name in ("Overall", "Min", "Maximum", "Count", "Sum")),
         "Gesamt,85,87",
         "Mittelwert,21.3,21.8",
         "Anzahl,4,4\n合计,85,87",
@@ -111,7 +112,9 @@ def test_a_row_that_sums_up_is_refused_however_it_is_called(saved, refusal, row)
     assert "sums up other rows" in refusal(read_ratings, file)
 
 
-@pytest.mark.parametrize("row", ["total gastrectomy 5,85,87", "extra,85,20", "Summer,21,22"])
+@pytest.mark.parametrize(
+    "row", ["total gastrectomy 5,85,87", "extra,85,20", "Summer,21,22", "control,21.1,21.9"]
+)
 def test_an_item_is_not_mistaken_for_a_summary(saved, row):
     assert len(read_ratings(saved("\n".join(["item,ana,ben", *MEASURED, row]))).items) == 5
 
@@ -123,6 +126,8 @@ def test_an_item_is_not_mistaken_for_a_summary(saved, row):
         ("Average,SD", ()),
         ("X,Y", ()),
         ("SD", ("SD",)),
+        ("NR", ()),
+        *((name, (name,)) for name in ("Dr Sum", "Sum Wai", "J. Means", "Lab (Leeds)")),
         ("Max,Lab 1", ("Lab 1", "Max")),
     ],
 )
@@ -132,8 +137,29 @@ def test_further_columns_of_numbers_are_readers_only_if_they_may_be(saved, furth
     assert set(ratings.readers) == {"ana", "ben", *readers}
 
 
-def test_two_methods_may_be_called_x_and_y(saved):
-    assert read_ratings(saved("\n".join(["item,X,Y", *MEASURED]))).readers == ("X", "Y")
+@pytest.mark.parametrize(
+    ("cells", "is_reader"),
+    [
+        ("Mittelwert 13.5 26 18.5 28", False),
+        ("Summe 27 52 37 56", False),
+        ("cho 13 26 19 28", True),
+        ("NR 14 25 14 30", True),
+    ],
+)
+def test_a_last_column_is_known_by_what_it_holds(saved, cells, is_reader):
+    rows = map(",".join, zip(["item,ana,ben", *MEASURED], cells.split(), strict=True))
+    assert len(read_ratings(saved("\n".join(rows))).readers) == 2 + is_reader
+
+
+def test_a_reader_who_calls_whatever_another_does_is_no_sum(saved):
+    rows = [f"{n},{n % 2},{1 - n % 2},1" for n in range(6)]
+    assert len(read_ratings(saved("\n".join(["item,ana,ben,cho", *rows]))).readers) == 3
+
+
+@pytest.mark.parametrize("names", ["XY", "XYZ"])
+def test_readers_may_be_called_as_the_axes(saved, names):
+    rows = [row + ",20" * (len(names) - 2) for row in MEASURED]
+    assert read_ratings(saved("\n".join([",".join(["item", *names]), *rows]))).readers == (*names,)
 
 
 def test_ratings_that_the_form_would_have_skipped_are_counted_out_loud(saved):

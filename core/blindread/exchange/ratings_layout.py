@@ -11,7 +11,7 @@ from blindread.errors import InputError
 from blindread.exchange.numbers import parse_numbers
 from blindread.exchange.ratings_values import answer_matcher, is_state
 from blindread.exchange.spelling import folded, heading, listed, matcher, quoted
-from blindread.exchange.summaries import SUMMARY
+from blindread.exchange.summaries import SUMMARY, sums_up
 from blindread.exchange.synonyms import PATIENT, first_present, identifiers, refuse_misspelt
 from blindread.exchange.table import Column, Table
 from blindread.study.findings import MAX_CATEGORIES
@@ -35,15 +35,19 @@ REMARKS = frozenset(
     | {"seconds", "time", "date", "timestamp"}
 )
 LEFT_OUT_COLUMNS = "These columns were not taken as ratings"
+_PLACES = {"site", "centre", "center", "hospital", "lab"}
 _NOT_ANSWERS = REMARKS.union(
     ROLES["item"],
+    _PLACES,
     {"#", "no", "nr", "number", "index", "row"},
     {"width", "height", "stain", "batch", "block", "scanner"},
-    {"site", "centre", "center", "hospital", "lab", "age", "sex"},
+    {"age", "sex"},
     {"truth", "ground truth", "gold standard", "reference", "adjudicated"},
     {"consensus", "majority", "difference", "diff", "range"},
 )
 _NOT_FINDINGS = _NOT_ANSWERS | {"x", "y", "total", "sum", "mean", "average", "median", "sd"}
+_AXES = {"x", "y", "z"}
+"""Coordinates beside other readers, and otherwise readers themselves."""
 _VALUE_SYNONYMS = "rating", "answer", "response", "score", "result", "label", "grade"
 
 
@@ -88,7 +92,9 @@ def guess_layout(table: Table, protocol: Protocol | None) -> Layout:
         table.require("reader", "value")
     assumptions.append(f"The table is wide. Each of these is a {across}: {listed(answers, 30)}.")
     if rest := [column.name for column in others if column.name not in answers]:
-        assumptions.append(f"{LEFT_OUT_COLUMNS}: {listed(rest, 30)}.")
+        assumptions.append(
+            f"{LEFT_OUT_COLUMNS}: {listed(rest, 30)}. If one is a {across}, list it in a protocol."
+        )
     return Layout(roles, answers, across, tuple(assumptions))
 
 
@@ -104,7 +110,10 @@ def _reader_columns(columns: list[Column], protocol: Protocol | None) -> list[Co
     """Those named as readers, and those that hold the same kind of answers as the others."""
     declared = matcher(protocol.readers if protocol else ())
     names = [heading(column.name) for column in columns]
-    plausible = [c for c in columns if declared(c.name) or _may_be_a_reader(c.name, names)]
+    plausible = [c for c in columns if declared(c.name) or _may_be_a_reader(c, names)]
+    axes = [c for c in plausible if heading(c.name) in _AXES and not declared(c.name)]
+    if len(axes) > 1 and len(plausible) - len(axes) > 1:
+        plausible = [c for c in plausible if heading(c.name) not in _AXES or declared(c.name)]
     findings = protocol.recorded if protocol else ()
     category = answer_matcher([c for finding in findings for c in finding.categories])
     kinds = {column.name: _kinds_of_answer(column, category) for column in plausible}
@@ -116,16 +125,23 @@ def _reader_columns(columns: list[Column], protocol: Protocol | None) -> list[Co
         or not kinds[column.name]
         or any(users[kind] > 1 for kind in kinds[column.name])
     ]
-    return alike if len(alike) > 1 else plausible
+    if len(alike) < 2:
+        return plausible
+    *others, last = alike
+    return others if not declared(last.name) and sums_up(last, others) else alike
 
 
-def _may_be_a_reader(name: str, headings: Sequence[str]) -> bool:
-    if SUMMARY.search(bare := heading(name.partition("(")[0]).rstrip(".:")):
+def _may_be_a_reader(column: Column, headings: Sequence[str]) -> bool:
+    words, _, aside = column.name.partition("(")
+    if SUMMARY.search(bare := heading(words).rstrip(".:")):
         return False
+    if bare in _PLACES and aside:
+        return True
+    if column.name in ("NO", "NR"):  # Someone's initials, unless it numbers the rows.
+        numbers = parse_numbers(column.texts)
+        return len(numbers) < len(column.codes) or bool((numbers % 1 != 0).any())
     if bare == "sd":  # Someone's initials, unless there is a mean beside it.
         return not any(map(SUMMARY.search, headings))
-    if bare in ("x", "y"):
-        return not {"x", "y"} < set(headings)
     return bare not in _NOT_ANSWERS
 
 

@@ -1,36 +1,52 @@
 """The totals and means that people add to a spreadsheet, which must not count as ratings."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from blindread.agreement.ratings import Floats, Mask
+from blindread.exchange.numbers import parse_numbers
 from blindread.exchange.problems import Problems
 from blindread.exchange.spelling import quoted
-from blindread.exchange.table import Table
+from blindread.exchange.table import Column, Table
 
-_STATISTIC = r"(?:sub)?totals?|sums?|means?|averages?|avg|medians?|st(?:d|andard)?\.? ?dev\w*|std"
-SUMMARY = re.compile(rf"(?i)\b(?:{_STATISTIC})\b")
+_STATISTIC = r"(?:sub)?totals?|mean|averages?|avg|medians?|st(?:d|andard)?\.? ?dev\w*|std"
+_ALSO_SURNAMES = "sums?|means"
+SUMMARY = re.compile(rf"(?i)\b(?:{_STATISTIC})\b|^(?:{_ALSO_SURNAMES})(?: of .*| scores?)?$")
 # The whole name, since "total gastrectomy 3" is an item.
 _SUMMARY_ROW = (
-    rf"\0(?i:(?:grand |overall |column )?(?:{_STATISTIC}|sd)(?: values?| scores?)?"
-    r"\.?(?: ?\([^\0]{0,40}\))?:?)\0"
+    rf"\0(?i:(?:grand |overall |column )?(?:{_STATISTIC}|{_ALSO_SURNAMES}|sd|overall|count"
+    r"|min(?:imum)?|max(?:imum)?)(?: values?| scores?)?\.?(?: ?\([^\0]{0,40}\))?:?)\0"
 )
 _LAST_ROWS = 4
-_ROUNDING = 0.01
+_FIRST_ROWS = 200
+_TELLING_ROWS = 4
 
 
 def refuse_summary_rows(table: Table, value: Floats, problems: Problems) -> None:
     item = table["item"]
     problems.flag(
         table,
-        item.matches(_SUMMARY_ROW) | _sum_up(table, value),
+        item.matches(_SUMMARY_ROW) | _rows_that_sum_up(table, value),
         lambda at: f"{quoted(item[at])} sums up other rows. Delete it, or rename the item.",
         item.codes,
     )
 
 
-def _sum_up(table: Table, value: Floats) -> Mask:
+def sums_up(column: Column, others: Sequence[Column]) -> bool:
+    """In any language: whether it holds each row's sum or mean of the others."""
+    first = np.arange(min(len(column.codes), _FIRST_ROWS))
+    cells = np.array([parse_numbers(c.take(first).cells(), unit="%") for c in (column, *others)])
+    cells = cells[:, ~np.isnan(cells).any(0)]
+    own, rest = cells[0], cells[1:]
+    if len(rest) < 2 or np.count_nonzero(np.ptp(rest, axis=0)) < _TELLING_ROWS:
+        return False
+    # With a rare finding, a keen reader's 0 and 1 may happen to be the others' sum.
+    return not np.isin(own, rest).all() and _is_sum_or_mean(own, rest.sum(0), len(rest))
+
+
+def _rows_that_sum_up(table: Table, value: Floats) -> Mask:
     """In any language: words under numbered items, beside each reader's sum or mean of those."""
     item, found = table["item"], np.zeros(len(table), bool)
     is_numbered = [bool(re.search(r"\d", name)) for name in item.texts[-_LAST_ROWS - 1 :]]
@@ -46,8 +62,14 @@ def _sum_up(table: Table, value: Floats) -> Mask:
     for code in range(first_in_words, len(item.texts)):
         own = known & (item.codes == code)
         counts, sums = count[column[own]], total[column[own]]
-        # Among whole numbers, such as grades, one that equals the mean is no rarity.
-        means = [sums / np.maximum(counts, 1)] if (value[own] % 1).any() else []
         if own.sum() > 1 and (counts > 2).all() and (sums > value[above].max()).any():
-            found |= own & any(np.allclose(value[own], s, _ROUNDING) for s in [sums, *means])
+            found |= own & _is_sum_or_mean(value[own], sums, counts)
     return found
+
+
+def _is_sum_or_mean(values: Floats, sums: Floats, counts: Floats | int) -> bool:
+    """As far as the values' decimals show."""
+    decimals = next((n for n in range(6) if (values.round(n) == values).all()), 6)
+    # Among whole numbers, such as grades, one that equals the rounded mean is no rarity.
+    rounding = 0.501 / 10**decimals if decimals else 0
+    return any(np.allclose(values, each, 1e-9, rounding) for each in (sums, sums / counts))
