@@ -76,6 +76,15 @@ def test_outlines_are_counted_exactly_and_by_class(counted):
     assert [(band.size, band.detected[0]) for band in audit.size_bands] == [(10, 0), (1000, 1)]
 
 
+def test_geojson_of_several_classes_needs_to_be_told_which_counts(counted):
+    truth, frame = shapely.box(0, 0, 10, 10), shapely.box(0, 0, 20, 20)
+    layers = {"truth": {"fold": truth}, "prediction": {"fold": truth, "": frame}}
+    with pytest.raises(InputError, match='the classes "fold" and "none"'):
+        counted(**layers)
+    assert totals(counted({"class": "fold"}, **layers))[:3] == [100, 0, 0]
+    assert totals(counted({"class": "*"}, **layers))[:3] == [100, 300, 0]
+
+
 def test_a_class_that_is_spelt_otherwise_does_not_count_as_absent(counted):
     square = shapely.box(0, 0, 9, 9)
     with pytest.raises(InputError, match='"tumor", but not "tumour"'):

@@ -12,8 +12,10 @@ from blindread.exchange import geojson
 from blindread.exchange.cells import read_numbers, read_paths
 from blindread.exchange.masks import MaskFile, open_mask
 from blindread.exchange.problems import Problems
-from blindread.exchange.spelling import folded, near_miss, quoted
+from blindread.exchange.spelling import folded, listed, near_miss, quoted
 from blindread.exchange.table import Table
+
+EVERY_CLASS = "*"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +31,15 @@ class Segmentation:
 
     def features(self) -> list[geojson.Feature]:
         features = geojson.read_geojson(self.path)
-        if not self.label or not any(feature.label for feature in features):
-            return features
         wanted, labels = folded(self.label), {folded(feature.label) for feature in features}
+        if wanted == EVERY_CLASS or not any(labels) or (not wanted and len(labels) == 1):
+            return features
+        if not wanted:
+            raise InputError(
+                f"{self.path} has the classes {listed(sorted(n or 'none' for n in labels))}, so "
+                "what is marked is not clear. Name the one that counts in a column class, or "
+                f"write {EVERY_CLASS} there for all."
+            )
         # A file may well have nothing of a class, but "tumor" for "tumour" is not that.
         if wanted not in labels and (close := near_miss(wanted, labels)):
             raise InputError(

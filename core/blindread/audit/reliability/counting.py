@@ -11,7 +11,7 @@ from blindread.errors import InputError
 from blindread.exchange.cells import check_names, read_numbers, read_paths
 from blindread.exchange.counts_table import LABELS, TALLIES
 from blindread.exchange.problems import Problems
-from blindread.exchange.segmentations import Segmentation, read_segmentations
+from blindread.exchange.segmentations import EVERY_CLASS, Segmentation, read_segmentations
 from blindread.exchange.synonyms import PATIENT, identifiers, with_usual_names
 from blindread.exchange.table_reader import TableSource, read_table
 from blindread.progress import Progress, unwatched
@@ -58,7 +58,7 @@ def count_overlaps(source: TableSource, progress: Progress = unwatched) -> pd.Da
             found = overlaps(
                 opened(truth),
                 opened(prediction),
-                opened(Segmentation(tissue)) if tissue else None,
+                opened(Segmentation(tissue, EVERY_CLASS)) if tissue else None,
                 None if np.isnan(scales[at]) else float(scales[at]),
             )
         except InputError as error:
