@@ -46,6 +46,13 @@ def values(table):
     return [[cell.value for cell in cells[1:]] for cells in table.rows]
 
 
+@pytest.mark.parametrize("last", ["low", ""])
+def test_the_table_of_categories_says_when_kappa_counts_lone_answers(last):
+    calls = {"ana": ["none", "low", "high", "low"], "ben": ["low", "low", "high", last]}
+    table = table_titled(report_of(pd.DataFrame({"item": [*"abcd"], **calls})), "each category")
+    assert ("only one answer" in table.note) == (not last)
+
+
 def test_a_low_kappa_beside_high_raw_agreement_is_explained():
     text = said(two_by_two(1, 4, 4, 91))
     assert "one category dominates: 95.0% of answers were “no”" in text

@@ -106,6 +106,9 @@ def category_table(view: FindingView) -> Table:
         "Specific agreement is how often a second reader chose a category when one reader did. "
         "It is not sensitivity or specificity: no reader is taken to be right."
     )
+    kappa = view.find("fleiss_kappa", "all")
+    if shown > 4 and kappa and "n_rated" in kappa.details:
+        note += " Items with only one answer count towards kappa's chance agreement."
     title = f"{view.title}: agreement on each category"
     return Table(title, columns[:shown], [cells[:shown] for cells in rows], note)
 
