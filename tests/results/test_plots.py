@@ -192,3 +192,18 @@ def test_an_axis_of_counts_has_whole_ticks(page, plot):
     axis = page.findChild(Chart).axis
     for end in 1, 3, 12, 25:
         assert all(t == int(t) for _, ticks in axis.tickValues(0, end, 800) for t in ticks)
+
+
+@pytest.mark.parametrize("width", [1100, 520])
+def test_rows_that_differ_only_in_their_arm_stay_distinct(page, width):
+    names = [
+        f"Further work: {what}, {arm}"
+        for what in ("a second opinion", "a second staining")
+        for arm in ("digital", "glass")
+    ]
+    rows = [plots.ForestRow(name, ESTIMATE, [ESTIMATE]) for name in names]
+    page.resize(width, 600)
+    fill(page, [Figure("All", plots.Forest(rows, "Kappa", ["Raw agreement"]))])
+    shown = cards(page)[0].chart.shown_names
+    assert len(set(shown)) == 4
+    assert (shown == names) == (width > 1000)

@@ -17,6 +17,7 @@ from blindread_app.plots.rows import LEFT, PADDING, RIGHT, RowChart, metrics, wi
 from blindread_app.theme import colours
 
 _NARROWEST_PLOT = 130
+_LONGEST_NAME = 64
 
 
 class ForestChart(RowChart):
@@ -36,7 +37,7 @@ class ForestChart(RowChart):
             width_of([*heading.split(), *(c.text for r in self._cells for c in r[n : n + 1])]) + 4
             for n, heading in enumerate(self._headings, 1)
         )
-        self._names_width = self.left
+        self._names_width = width_of(names, _LONGEST_NAME)
         self.shape = len(names), len(self._headings) + 1
         self.setMinimumWidth(sum(self._widths) + _NARROWEST_PLOT + min(self.left, 90))
         marks: list[object] = [
@@ -96,9 +97,9 @@ class ForestChart(RowChart):
             painter.fillRect(self.band(row, 0, self.width()), QColor(ink.window))
         if (x := self._plot.reference) is not None:
             painter.drawLine(self.to_pixel(x, 0), self.to_pixel(x, len(self.names)))
-        for row, cells in enumerate(self._cells):
+        for row, (name, cells) in enumerate(zip(self.shown_names, self._cells, strict=True)):
             painter.setPen(ink.accent if self._open_row else ink.text)
-            write(painter, self.band(row, 4, self.left - PADDING + 6), cells[0].text, LEFT)
+            write(painter, self.band(row, 4, self.left - PADDING + 6), name, LEFT)
             painter.setPen(ink.text)
             for cell, end, width in zip(cells[1:], ends, self._widths, strict=False):
                 write(painter, self.band(row, end - width, end), cell.text, RIGHT)

@@ -15,7 +15,7 @@ from blindread.report.plots import HeatMap, ItemMap
 from blindread.report.tables import ItemLookup
 from blindread_app.plots import inks
 from blindread_app.plots.chart import Mark, keep_ticks_whole
-from blindread_app.plots.rows import LEFT, RowChart, metrics, width_of, write
+from blindread_app.plots.rows import LEFT, RowChart, fitted, metrics, width_of, write
 from blindread_app.theme import colours
 
 _SMALLEST_RULED_CELL = 7
@@ -82,10 +82,11 @@ class HeatChart(Grid):
         super().paint_over(painter)
         painter.setPen(colours().text)
         side, line = self.outline((0, 0)).width(), metrics().height()
+        names = fitted(self._plot.columns, self.top - 6 if self._upright else side)
         for column in range(0, self.shape[1], math.ceil(0.85 * line / max(side, 0.1))):
             painter.save()
             painter.translate(self.to_pixel(column + 0.5, 0))
-            name = self._plot.columns[column]
+            name = names[column]
             if self._upright:
                 painter.rotate(-90)
                 write(painter, QRectF(4, -line / 2, self.top - 6, line), name, LEFT)

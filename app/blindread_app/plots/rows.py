@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication
 
+from blindread.report.labels import told_apart
 from blindread.report.tables import Format
 from blindread_app.plots.chart import Chart
 
@@ -25,6 +27,17 @@ def width_of(texts: Sequence[str], letters: int = 34) -> int:
     font = metrics()
     widest = max(map(font.horizontalAdvance, texts), default=0)
     return min(widest, letters * font.averageCharWidth()) + PADDING
+
+
+@lru_cache(16)
+def _fitted(names: tuple[str, ...], width: int, font: QFont) -> list[str]:
+    """Cut in the middle, since names often differ only at their ends, as arms do."""
+    measure = QFontMetrics(font)
+    return told_apart(names, lambda n: measure.elidedText(n, Qt.TextElideMode.ElideMiddle, width))
+
+
+def fitted(names: Sequence[str], width: float) -> list[str]:
+    return _fitted(tuple(names), math.floor(width), QApplication.font())
 
 
 def write(painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag = RIGHT) -> None:
@@ -54,6 +67,10 @@ class RowChart(Chart):
             self.axis = self.show_axis("bottom", x_label, format)
             self.axis.setHeight(foot - 2)
 
+    @property
+    def shown_names(self) -> list[str]:
+        return fitted(self.names, self.left - PADDING + 2)
+
     def set_margins(self, left: float, right: float) -> None:
         self.left = round(left)
         self.grid.setContentsMargins(left, self.top, right, 2)
@@ -76,5 +93,6 @@ class RowChart(Chart):
 
     def paint_over(self, painter: QPainter) -> None:
         every = math.ceil(0.85 * metrics().height() / self.step)
-        for row in range(0, len(self.names), every):
-            write(painter, self.band(row, 0, self.left - PADDING + 2), self.names[row])
+        names = self.shown_names
+        for row in range(0, len(names), every):
+            write(painter, self.band(row, 0, self.left - PADDING + 2), names[row])

@@ -16,6 +16,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
+from blindread.report.labels import told_apart
 from blindread.report.writers.layout import PAGE_WIDTH_MM
 
 WIDTH = PAGE_WIDTH_MM / 25.4
@@ -37,6 +38,10 @@ def wrapped(text: str, letters: int = 30, lines: int = 2) -> str:
         rest = " ".join(found[lines - 1 :])
         found[lines - 1 :] = [f"{rest[: width // 2]}…{rest[-(width // 2) :]}"]
     return "\n".join(found)
+
+
+def shortened(labels: Sequence[str], letters: int, lines: int = 1) -> list[str]:
+    return told_apart(labels, lambda label: wrapped(label, letters, lines))
 
 
 def frame(height: float, *, left: float, right: float, top: float, bottom: float) -> Axes:
@@ -97,7 +102,7 @@ class Key:
     """A legend above the axes, which knows its height before the figure exists."""
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = [wrapped(label, 48, 1) for label in labels]
+        self._labels = shortened(labels, 48)
         self._columns = max(1, int(WIDTH / (text_width(self._labels) + 0.45)))
         self.height = 0.1 + -(-len(labels) // self._columns) * 0.175
 

@@ -18,6 +18,7 @@ from blindread.report.writers.canvas import (
     name_rows,
     paint,
     row_height,
+    shortened,
     text_width,
     wrapped,
 )
@@ -28,7 +29,7 @@ _MOST_NUMBERED_COLUMNS = 20
 
 def forest(plot: Forest) -> Axes:
     step = row_height(len(plot.rows), 0.3 if len(plot.rows) <= 14 else 0.15)
-    labels = [wrapped(row.label, 32, 2 if step >= 0.3 else 1) for row in plot.rows]
+    labels = shortened([row.label for row in plot.rows], 32, 2 if step >= 0.3 else 1)
     headings = [wrapped(heading, 11) for heading in ["Estimate", *plot.beside]]
     columns = list(
         zip(*([c.text for c in (r.estimate, *r.beside)] for r in plot.rows), strict=True)
@@ -71,7 +72,7 @@ def forest(plot: Forest) -> Axes:
 
 
 def heat_map(plot: HeatMap) -> Axes:
-    rows, columns = ([wrapped(n, 22, 1) for n in names] for names in (plot.rows, plot.columns))
+    rows, columns = shortened(plot.rows, 22), shortened(plot.columns, 22)
     labelled = text_width(rows) + 0.12
     side = min(0.62, (WIDTH - labelled - 0.8) / len(columns))
     step = row_height(len(rows), min(side * 0.68, 0.24))
@@ -107,7 +108,7 @@ def heat_map(plot: HeatMap) -> Axes:
 
 
 def item_map(plot: ItemMap) -> Axes:
-    readers = [wrapped(reader, 22, 1) for reader in plot.readers]
+    readers = shortened(plot.readers, 22)
     step = row_height(len(readers), 0.2 if len(readers) <= 10 else 0.14)
     swatches = list(colours.category_colours(len(plot.categories), plot.ordered))
     unassessed = [colours.NOT_ASSESSABLE] if plot.not_assessable.any() else []
@@ -134,7 +135,7 @@ def item_map(plot: ItemMap) -> Axes:
 
 
 def bars(plot: Bars) -> Axes:
-    labels = [wrapped(row, 36, 1) for row in plot.rows]
+    labels = shortened(plot.rows, 36)
     step = row_height(len(labels), 0.22 if len(labels) <= 10 else 0.135)
     key = Key(plot.series if len(plot.series) > 1 else [])
     left = text_width(labels) + 0.15
