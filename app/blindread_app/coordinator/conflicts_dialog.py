@@ -9,7 +9,7 @@ from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.table import RowTable
 from blindread_app.widgets.tasks import Worker
-from blindread_app.widgets.text import button, label
+from blindread_app.widgets.text import button, label, make_default
 
 ADVICE = (
     "Select the version that counts; the other stays on record. Choose by how they came about, "
@@ -30,10 +30,11 @@ class ConflictsDialog(QDialog):
         self._for_all = QCheckBox("Keep the version with this number for every item")
         self._status = StatusLine()
         keep = button("Keep this version", self._keep, primary=True)
-        buttons = row(self._for_all, STRETCH, button("Close", self.accept), keep)
+        close = button("Close", self.accept)
+        buttons = row(self._for_all, STRETCH, close, keep)
         parts = label(ADVICE, "quiet"), self.versions, self.reason, self._status, buttons
         self.setLayout(column(*parts, gap=WIDE, margin=PAGE))
-        keep.setDefault(True)
+        make_default(keep, before=close)
         self._worker = Worker(self)
         self._worker.failed.connect(self._status.complain)
         self._worker.busy_changed.connect(keep.setDisabled)

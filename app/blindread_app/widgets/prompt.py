@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QPlain
 from blindread_app.widgets.layout import GAP, PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.tasks import Worker
-from blindread_app.widgets.text import button, label, without_mnemonics
+from blindread_app.widgets.text import button, label, make_default, without_mnemonics
 
 Field = QLineEdit | QComboBox | QPlainTextEdit
 
@@ -57,7 +57,7 @@ class Prompt(QDialog):
         bottom = column(self.status, row(STRETCH, cancel, act))
         title = label(heading, "heading")
         self.setLayout(column(title, *explanation, table, bottom, gap=WIDE, margin=PAGE))
-        act.setDefault(True)
+        make_default(act, before=cancel)
         next((field for field in fields.values() if not _text(field)), act).setFocus()
         self._worker = Worker(self)
         self._worker.failed.connect(self._refuse)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QPushButton, QWidget
 
 Role = Literal["", "title", "heading", "strong", "quiet", "problem", "good", "notice"]
@@ -29,6 +29,15 @@ def text_box(content: str = "", example: str = "") -> QPlainTextEdit:
 
 
 class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt obeys Enter only in dialogs, and there again and again while it is held down."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.click()
+
+
+class _OnceButton(_Button):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Its first click has acted already."""
 
@@ -40,10 +49,16 @@ def button(
 
     A double click acts once, unless the button `steps` through a list.
     """
-    widget = (QPushButton if steps else _Button)(without_mnemonics(text))
+    widget = (_Button if steps else _OnceButton)(without_mnemonics(text))
     widget.setProperty("primary", primary)
     widget.clicked.connect(lambda: clicked())
     return widget
+
+
+def make_default(action: QPushButton, before: QPushButton) -> None:
+    """Once a dialog is laid out: Enter presses `action`, and Tab reaches it `before` the other."""
+    action.setDefault(True)
+    QWidget.setTabOrder(action, before)
 
 
 def without_mnemonics(text: str) -> str:

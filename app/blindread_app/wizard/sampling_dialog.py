@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 from blindread.slides.sampling import MOST_PER_SLIDE, RegionSampling
 from blindread_app.widgets.combo import ComboBox
 from blindread_app.widgets.layout import GAP, PAGE, STRETCH, WIDE, column, row
-from blindread_app.widgets.text import button, label
+from blindread_app.widgets.text import button, label, make_default
 from blindread_app.wizard.step import number_box, seed_box
 
 WORDS = (
@@ -40,11 +40,11 @@ class SamplingDialog(QDialog):
         form.addRow("Tissue, at least", self.tissue)
         form.addRow("Seed", self.seed)
         form.addRow("", self.only_this)
-        act = button("Sample", self.accept, primary=True)
+        cancel, act = button("Cancel", self.reject), button("Sample", self.accept, primary=True)
         parts = label("Sample regions of tissue", "heading"), label(WORDS, "quiet"), form
-        buttons = row(STRETCH, button("Cancel", self.reject), act)
+        buttons = row(STRETCH, cancel, act)
         self.setLayout(column(*parts, buttons, gap=WIDE, margin=PAGE))
-        act.setDefault(True)
+        make_default(act, before=cancel)
         self.accepted.connect(then)
 
     @property
