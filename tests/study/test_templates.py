@@ -107,3 +107,10 @@ def cells(ratings):
         for name, given in ratings.findings.items()
         for item, state, value in zip(given.item, given.state, given.value, strict=True)
     }
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_no_definition_holds_advice_for_the_coordinator(name):
+    """Readers see definitions, and the report prints them."""
+    for finding in TEMPLATES[name].findings:
+        assert not re.search(r"\b(stud(y|ies)|yours|protocol)\b", finding.definition, re.IGNORECASE)
