@@ -342,3 +342,16 @@ def test_every_kind_of_mark_comes_back_from_a_pack_also_for_an_erased_patient(sl
     with StudyFile.open(path) as file:
         [stored, *_] = readings.initial(file)
     assert {name: given.shapes for name, given in stored.reading.answers.items()} == marks
+
+
+def test_a_decision_in_each_arm_is_counted_and_a_revision_is_not(make_study, tmp_path):
+    arms = [{"name": "glass", "kind": "glass"}, {"name": "digital"}]
+    path = make_study(items=2, design={"arms": arms, "washout_days": 0})
+    for reader, value in 2 * [("ana", "low"), ("ben", "high")]:
+        read_on(path, reader, value)
+    pack_for_adjudicator(path, ["judge"], pack := tmp_path / "pack")
+    with AdjudicationSession.open(pack, "judge") as session:
+        for case in *session.cases, session.cases[0]:
+            session.decide(session.hear(case), Decision(Value("low"), Cause.MISTAKE, "Plain."))
+    collect(path, [pack])
+    assert "4 decisions" in packs_out(path)[0][0]

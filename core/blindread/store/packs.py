@@ -45,7 +45,8 @@ def record_handout(study: StudyFile, handout: Handout) -> None:
 def handouts(study: StudyFile) -> dict[str, HandoutState]:
     """By chain, oldest first."""
     collected = {e.act.body["chain"]: e.at for e in events.of_kind(study, Kind.COLLECTION)}
-    answered = """SELECT count(DISTINCT ifnull(assignment, item || json_extract(body, '$.finding')))
+    answered = """SELECT count(DISTINCT ifnull(
+                      assignment, item || json_extract(body, '$.finding', '$.arm')))
                   FROM event WHERE chain = ? AND kind IN ('reading', 'adjudication')"""
     return {
         chain: HandoutState(handout, event.at, study.value(answered, chain), collected.get(chain))
