@@ -63,10 +63,10 @@ def test_progress_notices_that_a_washout_has_ended(
     monkeypatch.setattr(progress_page, "CLOCK_MS", 50)
     read_on(path := make_study(design={"rounds": 2, "washout_days": 14}), "ana")
     page = coordinate(path).page
-    until(qtbot, lambda: "washout has not ended" in str(page.readers.rows))
+    until(qtbot, lambda: "when the washout ends" in str(page.readers.rows))
     assert page.read_button.text() == "Read as ben"
     days_pass(15)
-    until(qtbot, lambda: "washout has not ended" not in str(page.readers.rows))
+    until(qtbot, lambda: "when the washout ends" not in str(page.readers.rows))
 
 
 def test_progress_shows_no_answer_and_an_export_is_a_recorded_look(make_study, coordinate, qtbot):

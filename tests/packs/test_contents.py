@@ -232,7 +232,7 @@ def test_a_later_period_is_refused_until_the_washout_ends(make_study, tmp_path, 
     assert pack_for_reader(path, "ana", first) == 3
     read_on(first, "ana")
     collect(path, [first])
-    with pytest.raises(InputError, match="washout has not ended"):
+    with pytest.raises(InputError, match="when the washout ends"):
         pack_for_reader(path, "ana", tmp_path / "second")
     days_pass(14.1)
     assert pack_for_reader(path, "ana", tmp_path / "second") == 3

@@ -121,7 +121,7 @@ def test_a_crossover_of_60_cases_refuses_its_second_period_during_the_washout(
     days_pass(13)
     early = sign_in(qtbot, coordinator, codes, "ana")
     press(early, "Return")
-    assert "The washout has not ended" in every_text(early)
+    assert "Period 1 is finished" in every_text(early)
     assert early._session.current() is None
     early.close()
     days_pass(2)

@@ -13,6 +13,7 @@ from blindread.workflow.results.reporting import export_report
 from blindread.workflow.running import changes
 from blindread.workflow.running.overview import overview, protocol_of
 from blindread.workflow.setting_up.creation import add_items
+from blindread.workflow.sites.collecting import collect
 from blindread.workflow.sites.handing_out import pack_for_adjudicator, pack_for_reader
 from blindread.workflow.sittings.reading import ReadingSession
 from blindread.workflow.sources import load_ratings, load_with_record
@@ -24,7 +25,7 @@ def test_a_later_round_waits_for_the_washout(make_study, days_pass):
     assert read_on(path, "ana")[0] == 3
     days_pass(13.9)
     count, pause = read_on(path, "ana")
-    assert (count, pause.heading, pause.passable) == (0, "The washout has not ended", False)
+    assert (count, pause.heading, pause.passable) == (0, "Period 1 is finished", False)
     days_pass(0.2)
     assert read_on(path, "ana")[0] == 3
     [washout] = load_with_record(path)[1].washouts
@@ -40,6 +41,7 @@ def test_an_item_added_late_has_a_washout_of_its_own(make_study, slide, days_pas
     assert read_on(path, "ana")[0] == 1
     assert read_on(path, "ana")[0] == 2
     assert order_of(path, "ana") == ["item 3"]
+    assert "The rest of period 2 opens" in read_on(path, "ana")[1].words
     days_pass(15)
     assert read_on(path, "ana")[0] == 1
 
@@ -188,6 +190,35 @@ def test_monitoring_gives_pace_and_readings_too_quick_to_be_real(make_study, day
     assert load_with_record(path)[1].looks[0].what == "report"  # The overview was no look.
 
 
+def test_a_washout_delays_the_expected_finish_and_is_no_slow_reading(make_study, days_pass):
+    path = make_study(items=4, design={"rounds": 2, "washout_days": 14})
+
+    def days_left():
+        return (overview(path).readers[0].expected_finish - events.now().astimezone().date()).days
+
+    read_on(path, "ana", most=2)
+    days_pass(2)
+    assert days_left() == 6 + 14  # One reading a day, here and below.
+    days_pass(2)
+    read_on(path, "ana")
+    days_pass(10)
+    assert days_left() == 4 + 4
+    days_pass(5)
+    read_on(path, "ana", most=1)
+    assert days_left() == 3
+
+
+def test_collected_training_is_not_counted_as_readings(trained, tmp_path):
+    count = pack_for_reader(trained, "ana", pack := tmp_path / "pack")
+    with ReadingSession.open(pack, "ana") as session:
+        for _ in range(count):
+            while not (shown := session.current()) or shown.feedback:
+                session.go_on()
+            answer(session, "low")
+    news = f"New readings: 0. New decisions: 0. Training items answered: {count}."
+    assert str(collect(trained, [pack])).startswith(news)
+
+
 def renamed(path):
     old = protocol_of(path)
     return type(old)(**old.model_dump() | {"findings": [GRADE | {"categories": ["no", "LGD"]}]})
@@ -226,6 +257,7 @@ def test_a_test_that_was_begun_elsewhere_opens_nothing_in_a_pack(trained, tmp_pa
 def test_a_period_is_open_by_the_minute_that_the_reader_was_told(make_study, monkeypatch):
     path = make_study(design={"rounds": 2})
     words = read_on(path, "ana")[1].words
-    told = datetime.strptime(words, "Period 2 opens on %d %B %Y at %H:%M.").astimezone(UTC)
+    pattern = "Period 2 opens on %d %B %Y at %H:%M, when the washout ends."
+    told = datetime.strptime(words, pattern).astimezone(UTC)
     monkeypatch.setattr(events, "now", lambda: told)
     assert read_on(path, "ana")[0] == 3

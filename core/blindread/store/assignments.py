@@ -144,6 +144,11 @@ def items_to_read(study: StudyFile, person: int) -> set[int]:
     return {item for [item] in rows}
 
 
+def of_training(study: StudyFile) -> set[int]:
+    ids = "SELECT id FROM assignment WHERE item IN (SELECT id FROM item WHERE purpose != 'study')"
+    return {id_ for [id_] in study.rows(ids)}
+
+
 def is_awaited(study: StudyFile, assignment: int) -> bool:
     return bool(study.value("SELECT NOT read FROM work WHERE id = ?", assignment))
 

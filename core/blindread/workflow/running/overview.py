@@ -1,7 +1,7 @@
 """What a coordinator may know without seeing an answer."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from blindread.store import (
@@ -32,6 +32,15 @@ READER_COLUMNS = (
     *("Too quick", "Last read", "Expected finish", "State"),
 )
 PROBLEM_COLUMNS = "When", "Reader", "Item", "Slide", "Problem"
+DAY, NO_TIME = timedelta(days=1), timedelta()
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """A reader's time in washouts, which is no measure of their pace."""
+
+    past: timedelta = NO_TIME
+    to_come: timedelta = NO_TIME
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +52,7 @@ class ReaderOverview:
     pace: pace.Pace | None
     is_due: bool
     """Has something to read here and now. What is out in a pack would be answered twice."""
+    waiting: Waiting
 
     @property
     def row(self) -> Row:
@@ -61,7 +71,8 @@ class ReaderOverview:
         now = events.now()
         if not self.pace or self.read == self.assigned or not (now - self.pace.first).days:
             return None
-        days = (now - self.pace.first).days * (self.assigned - self.read) / self.pace.readings
+        spent = max(now - self.pace.first - self.waiting.past, NO_TIME) / DAY
+        days = spent * (self.assigned - self.read) / self.pace.readings + self.waiting.to_come / DAY
         return date.fromordinal(now.astimezone().toordinal() + min(round(days), 36_500))
 
 
@@ -109,8 +120,12 @@ def overview(path: Path, *, in_full: bool = True) -> Overview:
             done = counted.get(name, ReaderProgress(name, 0, 0, 0))
             state, is_due = _state(study, protocol, id_, done, away.get(id_))
             state += _to_choose(rivalled.get(id_))
+            has_begun = name in paces and done.read < done.assigned
+            waiting = _waiting(study, protocol, id_) if has_begun else Waiting()
             readers.append(
-                ReaderOverview(name, done.read, done.assigned, state, paces.get(name), is_due)
+                ReaderOverview(
+                    name, done.read, done.assigned, state, paces.get(name), is_due, waiting
+                )
             )
         reading = {reader.reader for reader in readers}
         return Overview(
@@ -137,6 +152,21 @@ def unblind(path: Path, reader: str) -> None:
         person, _ = find_reader(study, reader)
         exposure.expose(study, person, items.real(study), "answers")
         exposure.record_look(study, "results", person)
+
+
+def _waiting(study: StudyFile, protocol: Protocol, reader: int) -> Waiting:
+    if not protocol.design.arms and protocol.design.rounds == 1:
+        return Waiting()
+    washout = timedelta(days=protocol.design.washout_days)
+    work = [each for each in assignments.work_of(study, reader) if each.purpose == Purpose.STUDY]
+    period = max((each.period for each in work if each.read), default=1)
+    later = len({each.period for each in work if each.period > period})
+    times = [each.read_at for each in work if each.period == period]
+    served = NO_TIME
+    if later and times and all(times):
+        ended = datetime.fromisoformat(max(filter(None, times)))
+        served = min(events.now() - ended, washout)
+    return Waiting((period - 1) * washout + served, later * washout - served)
 
 
 def _undecided(study: StudyFile, protocol: Protocol) -> int | None:

@@ -12,7 +12,7 @@ from blindread.errors import BlindreadError, InputError
 from blindread.exchange import returns
 from blindread.files import RETURN_SUFFIX, is_file, is_folder, is_study
 from blindread.progress import Progress, unwatched
-from blindread.store import erasure, packs, readings
+from blindread.store import assignments, erasure, packs, readings
 from blindread.store.events import Kind
 from blindread.store.file import StoreError, StudyFile
 from blindread.workflow.access import as_coordinator
@@ -21,12 +21,15 @@ from blindread.workflow.sites.sending import return_of
 
 BATCH_SIZE = 1_000_000
 """Characters that are held before they are written."""
+_TRAINING = "training"
 
 
 @dataclass(frozen=True, slots=True)
 class Collected:
     readings: int
     decisions: int
+    training: int
+    """Answers to practice and test items, which Progress does not count as readings either."""
     set_aside: int
     """In the whole study: assignments that wait for the coordinator to choose."""
     tests: Sequence[str] = ()
@@ -34,6 +37,8 @@ class Collected:
 
     def __str__(self) -> str:
         news = f"New readings: {self.readings:,}. New decisions: {self.decisions:,}."
+        if self.training:
+            news += f" Training items answered: {self.training:,}."
         if self.set_aside:
             news += " Answered differently in two places, and set aside until you choose: "
             news += f"{self.set_aside:,}."
@@ -66,6 +71,7 @@ def collect(path: Path, files: Sequence[Path], progress: Progress = unwatched) -
         return Collected(
             kinds[Kind.READING],
             kinds[Kind.ADJUDICATION],
+            kinds[_TRAINING],
             len(readings.rivals(study)),
             qualifying.news(study, senders),
         )
@@ -121,9 +127,11 @@ def _take(
                 "of the study that did."
             )
         kinds: Counter[str] = Counter()
+        training = assignments.of_training(study)
         batch, size = [], 0
         for row, text in return_checks.new_entries(study, handout, cover, entries, file):
-            kinds[row.kind] += 1
+            is_training = row.kind == Kind.READING and row.assignment in training
+            kinds[_TRAINING if is_training else row.kind] += 1
             batch.append((row, text))
             if (
                 size := size + len(row.body) + (len(text[1] + text[2]) if text else 0)

@@ -119,7 +119,7 @@ def _past_the_washout(
         return ready
     rounding_up = timedelta(minutes=1, microseconds=-1)  # No seconds are shown.
     opens = (datetime.fromisoformat(min(seen.values())) + washout + rounding_up).astimezone()
-    return Pause(
-        "The washout has not ended",
-        f"Period {period} opens on {opens.day} {opens:%B %Y at %H:%M}.",
-    )
+    when = f"opens on {opens.day} {opens:%B %Y at %H:%M}, when the washout ends."
+    if begun:
+        return Pause("That is all for now", f"The rest of period {period} {when}")
+    return Pause(f"Period {period - 1} is finished", f"Period {period} {when}")
