@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 import blindread
 from blindread.store import adjudications
@@ -11,12 +11,13 @@ from blindread.study.answers import NotAssessable, Value
 from blindread.study.decisions import Cause, Consequence, Decision, Unresolved
 from blindread.study.shapes import Points, Polygon
 from blindread.workflow.record.erasing import erase_patient
+from blindread.workflow.sites.handing_out import pack_for_adjudicator
 from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread_app.adjudication.entrance import adjudication_entrance
 from blindread_app.adjudication.window import AdjudicationWindow
 from blindread_app.form.choices import Choice
-from tests.made_studies import GRADE, SIZE, read_all
-from tests.windows import click, every_text, next_window, opened, press
+from tests.made_studies import GRADE, SIZE, read_all, read_on, regions
+from tests.windows import answer_file_dialog, click, every_text, next_window, opened, press
 
 ALT = Qt.KeyboardModifier.AltModifier
 
@@ -254,3 +255,51 @@ def test_a_decided_outline_is_on_the_image_and_can_be_revised_without_redrawing(
     assert (last.label, last.shapes) == ("last decision", own.shapes)
     press(window, "Ctrl+E", "6", *"Both slipped", "Return")
     assert decisions(path)[-1].decision == Decision(own, Cause.MISTAKE, "Both slipped")
+
+
+def test_the_next_case_is_none_that_the_last_decision_skips(make_study, qtbot):
+    findings = [GRADE, SIZE | {"ask_if": {"grade": ["low", "high"]}}]
+    path = make_study(items=2, findings=findings)
+    read_all(path, "ana", [("low", 1)] * 2)
+    read_all(path, "ben", [("high", 2)] * 2)
+    window = ready(qtbot, opened(qtbot, adjudication_entrance(path, "judge")()))
+    first = window.hearing.case.subject
+    press(window, *"14", *"Reactive", "Return")
+    assert window.hearing.case.subject.item != first.item
+    assert window.hearing.finding.name == "grade"
+    qtbot.waitUntil(lambda: "1 of 3 decided" in every_text(window))
+    press(window, *["Ctrl+F"] * 3)
+    press(ready(qtbot, window), *"24", *"Dysplastic after all", "Return")
+    assert window.hearing.case.subject == first._replace(finding="size")
+
+
+def test_a_glass_case_names_its_slide_in_a_pack_too(make_study, slide, tmp_path, qtbot):
+    arms = [{"name": "glass", "kind": "glass"}, {"name": "digital"}]
+    labelled = regions(slide, 1, **{"glass label": "Tray 7"})
+    path = make_study(items=labelled, design={"arms": arms, "washout_days": 0})
+    for reader, value in 2 * [("ana", "low"), ("ben", "high")]:
+        read_on(path, reader, value)
+    pack_for_adjudicator(path, ["judge"], pack := tmp_path / "pack")
+    for file in path, pack:
+        window = opened(qtbot, adjudication_entrance(file, "judge")())
+        for arm in "digital", "glass":
+            assert window.hearing.case.subject.arm == arm
+            assert ("Tray 7" in every_text(window)) == (arm == "glass")
+            press(window, "PgDown")
+
+
+def test_a_pack_ends_on_sending_back_and_only_then_on_closing(disputed, tmp_path, qtbot):
+    pack_for_adjudicator(disputed(), ["judge"], pack := tmp_path / "pack")
+    window = opened(qtbot, adjudication_entrance(pack)())
+
+    def primary():
+        buttons = window.findChildren(QPushButton)
+        return [each.text() for each in buttons if each.isVisible() and each.property("primary")]
+
+    for _ in range(3):
+        press(ready(qtbot, window), *"24", *"Plain", "Return")
+    assert primary() == ["Send back… (Ctrl+S)"]
+    press(window, "Ctrl+S")
+    answer_file_dialog(qtbot, tmp_path / "back.blindreturn")
+    next_window(qtbot, QMessageBox).accept()
+    assert primary() == ["Close (Escape)"]

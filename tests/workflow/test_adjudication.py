@@ -1,11 +1,17 @@
 import pytest
 
 import blindread
+from blindread.agreement.consensus import reference
+from blindread.agreement.consensus.rules import Rule
 from blindread.errors import InputError
 from blindread.study.adjudicating import Trigger
-from blindread.study.answers import Value
+from blindread.study.answers import NotAssessable, Value
 from blindread.study.decisions import Cause, Decision, Unresolved
 from blindread.study.schedule import Assignment
+from blindread.workflow.results.references import load_references
+from blindread.workflow.running.overview import overview
+from blindread.workflow.sites.collecting import collect
+from blindread.workflow.sites.handing_out import pack_for_adjudicator
 from blindread.workflow.sittings.adjudication import AdjudicationSession
 from blindread.workflow.sittings.queue import Status
 from blindread.workflow.sittings.reading import ReadingSession
@@ -133,3 +139,60 @@ def test_a_decision_needs_a_rationale_a_cause_and_a_real_category(make_study):
         with pytest.raises(InputError, match="not a category"):
             session.decide(hearing, Decision(Value("lo"), Cause.MISTAKE, "Because."))
         assert session.hear(session.cases[0]).history == ()
+
+
+def decide(session, finding, outcome):
+    """Returns the findings that are then in the queue, decided or not."""
+    [case] = (case for case in session.cases if case.subject.finding == finding)
+    session.decide(session.hear(case), Decision(outcome, Cause.BORDERLINE, "On a second look."))
+    return [case.subject.finding for case in session.cases]
+
+
+@pytest.fixture
+def chained(make_study):
+    """Size is asked only after a grade, and that only if the item is evaluable. All differ."""
+    findings = [
+        {"name": "evaluable", "scale": "binary", "categories": ["yes", "no"]},
+        GRADE | {"ask_if": {"evaluable": ["yes"]}},
+        SIZE | {"ask_if": {"grade": ["low", "high"]}},
+    ]
+    path = make_study(items=1, readers=["ana", "ben", "cho"], findings=findings)
+    for reader, given in ("ana", ("yes", "low", 1)), ("ben", ("yes", "high", 2)), ("cho", "no"):
+        read_all(path, reader, [given])
+    return path
+
+
+def test_a_case_is_out_of_the_queue_while_a_decision_skips_its_finding(chained):
+    everything = ["evaluable", "grade", "size"]
+    with AdjudicationSession.open(chained, "judge") as session:
+        assert decide(session, "evaluable", Value("no")) == ["evaluable"]
+        assert decide(session, "evaluable", Unresolved()) == everything
+        assert decide(session, "evaluable", NotAssessable()) == ["evaluable"]
+        assert decide(session, "evaluable", Value("yes")) == everything
+        assert overview(chained).undecided == 2
+        assert decide(session, "grade", Value("low")) == everything
+        assert decide(session, "evaluable", Value("no")) == ["evaluable", "grade"]
+    assert overview(chained).undecided == 0
+
+
+def test_a_pack_that_skipped_cases_leaves_the_study_nothing_to_decide(chained, tmp_path):
+    pack_for_adjudicator(chained, ["judge"], pack := tmp_path / "pack")
+    with AdjudicationSession.open(pack, "judge") as session:
+        assert decide(session, "evaluable", Value("no")) == ["evaluable"]
+    collect(chained, [pack])
+    assert overview(chained).undecided == 0
+    _, grade, size = load_references(chained, Rule("adjudicated")).made
+    assert [*grade.status, *size.status] == 2 * [reference.Status.SKIPPED]
+    with pytest.raises(InputError, match="No case is waiting"):
+        pack_for_adjudicator(chained, ["judge"], tmp_path / "another")
+
+
+def test_what_follows_several_ticks_is_skipped_only_when_all_are_denied(make_study):
+    seen = {"name": "seen", "scale": "multiple", "categories": ["fold", "blur"]}
+    findings = [seen, SIZE | {"ask_if": {"seen": ["fold", "blur"]}}]
+    path = make_study(items=1, findings=findings)
+    read_all(path, "ana", [("fold", 1)])
+    read_all(path, "ben", [("blur", 2)])
+    with AdjudicationSession.open(path, "judge") as session:
+        assert "size" in decide(session, "seen: fold", Value("no"))
+        assert "size" not in decide(session, "seen: blur", Value("no"))

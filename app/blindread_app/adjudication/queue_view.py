@@ -30,6 +30,7 @@ class QueueView(QWidget):
         self._session = session
         self._listed: list[Case] = []
         self._place = 0
+        self._spared = session.spared
         self._titles = {finding.name: finding.title for finding in session.protocol.recorded}
         places = {name: place for place, name in enumerate(self._titles)}
         self._orders: dict[str, Callable[[Case], str | int]] = {
@@ -61,16 +62,14 @@ class QueueView(QWidget):
         self.setLayout(column(heading, filters, self.findings, self.table, gap=TIGHT))
 
     def relist(self) -> None:
-        wanted, finding = FILTERS[self.states.currentText()], self.findings.currentData()
-        cases = self._session.cases
-        self._listed = sorted(
-            (case for case in cases if wanted(case) and finding in (None, case.subject.finding)),
-            key=self._orders[self.order.currentText()],
-        )
+        self._list()
         self._choose(0)
 
     def move_on(self, settled: Case) -> None:
         """To the case after one that was just decided or deferred."""
+        if self._spared != self._session.spared:
+            self._list(keeping=settled)
+            self._place = next(n for n, case in enumerate(self._listed) if case is settled)
         stays = FILTERS[self.states.currentText()](settled)
         self._listed[self._place : self._place + 1] = [settled] if stays else []
         self._choose(self._place + (stays and not settled.is_open))
@@ -84,6 +83,15 @@ class QueueView(QWidget):
         here = self._listed[self._place].subject.item
         following = self._listed[self._place : self._place + 50]
         return [case for case in following if case.subject.item != here][:1]
+
+    def _list(self, keeping: Case | None = None) -> None:
+        wanted, finding = FILTERS[self.states.currentText()], self.findings.currentData()
+        cases = (case for case in self._session.cases if wanted(case) or case is keeping)
+        self._listed = sorted(
+            (case for case in cases if finding in (None, case.subject.finding)),
+            key=self._orders[self.order.currentText()],
+        )
+        self._spared = self._session.spared
 
     def _choose(self, place: int) -> None:
         """Past the last case comes the first."""

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QFrame, QLabel, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QSplitter, QStackedWidget, QWidget
 
 from blindread.study.answers import Skipped
 from blindread.study.decision_draft import Stage
@@ -15,6 +15,7 @@ from blindread.workflow.sittings.adjudication import AdjudicationSession, Hearin
 from blindread.workflow.sittings.queue import Case, Status
 from blindread_app.adjudication.decision_panel import DecisionPanel
 from blindread_app.adjudication.keys import KEYS, command_name
+from blindread_app.adjudication.last_page import LastPage
 from blindread_app.adjudication.layers import Layers
 from blindread_app.adjudication.opinions_view import OpinionsView
 from blindread_app.adjudication.queue_view import QueueView, cycle
@@ -23,7 +24,7 @@ from blindread_app.form.panel import FormPanel
 from blindread_app.viewer.slide_viewer import SlideViewer
 from blindread_app.viewer.tools import toolbox
 from blindread_app.widgets.key_sheet import show_keys
-from blindread_app.widgets.layout import GAP, PAGE, STRETCH, TIGHT, WIDE, column, holder, row
+from blindread_app.widgets.layout import GAP, STRETCH, TIGHT, column, holder, row
 from blindread_app.widgets.send_back import SendBack
 from blindread_app.widgets.status import StatusLine
 from blindread_app.widgets.text import button, label
@@ -31,10 +32,6 @@ from blindread_app.widgets.text import button, label
 WALL_SCREEN, FROM_AFAR = 1900, 1.3
 """A panel that meets at a screen this wide gets letters this much larger."""
 DRAFT_PAUSE_MS = 300
-NOTHING_LISTED = (
-    "An item enters the queue once all its initial readings are in, "
-    "and stays hidden from anyone who has yet to read it. Ctrl+F shows deferred and decided cases."
-)
 
 
 class AdjudicationWindow(QWidget):
@@ -57,11 +54,12 @@ class AdjudicationWindow(QWidget):
         self.status = StatusLine()
         self._send_back = SendBack(session.outbox)
         self._title, self._reason = label(role="heading"), label(role="quiet")
+        self._glass = label(role="strong")
         self._draft_pause = QTimer(self, singleShot=True, interval=DRAFT_PAUSE_MS)
         self._stage = QStackedWidget()
         self._stage.addWidget(holder(row(self._middle(), self._right(), gap=0)))
-        self._nothing = label(role="title")
-        self._stage.addWidget(_nothing_listed(self._nothing, self.close))
+        self._last_page = LastPage(self.close, session.outbox)
+        self._stage.addWidget(self._last_page)
         self.setLayout(row(self._left(), self._stage, gap=0, grow=self._stage))
 
         self.queue.chosen.connect(self._show_case)
@@ -153,7 +151,7 @@ class AdjudicationWindow(QWidget):
         keys = button("Keys (F1)", self._show_keys)
         for each in self._defer_button, keys, self._save:
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        heading = column(self._title, self._reason, gap=0)
+        heading = column(self._title, self._glass, self._reason, gap=0)
         buttons = row(self._defer_button, keys, STRETCH, self._save)
         parts = heading, self.decision, self.status, buttons
         return self._column(holder(column(*parts, margin=GAP + TIGHT, grow=self.decision)), 54)
@@ -173,9 +171,10 @@ class AdjudicationWindow(QWidget):
             self.hearing = self._session.hear(case) if case else None
         hearing = self.hearing
         self.opinions.show_hearing(hearing)
-        states = {each.status for each in self._session.cases} if case is None else set()
-        self._nothing.setText("All decided" if states == {Status.DECIDED} else "No cases here")
-        self._send_back.refresh(is_next_step=case is None)
+        if case is None:
+            self._last_page.show_end(self._session.cases)
+        self._send_back.setVisible(bool(case and self._session.outbox))  # The last page has one.
+        self._send_back.refresh()
         self._stage.setCurrentIndex(0 if case else 1)
         self.decision.setVisible(bool(hearing))
         item = hearing.case.subject.item if hearing else None
@@ -189,6 +188,8 @@ class AdjudicationWindow(QWidget):
     def _show_hearing(self, hearing: Hearing) -> None:
         case = hearing.case
         self._title.setText(f"Item {self._session.item_label(case)}")
+        self._glass.setText(f"Read on glass slide {hearing.glass_label}")
+        self._glass.setVisible(bool(hearing.glass_label))
         facts = [self._session.reason(case).capitalize(), case.subject.arm]
         facts += [f"{name}: {text}" for name, text in hearing.context.items()]
         if case.status is Status.OUT_OF_DATE:
@@ -260,13 +261,3 @@ class AdjudicationWindow(QWidget):
 
     def _show_keys(self) -> None:
         show_keys(self, {"Deciding": KEYS, "Drawing": toolbox.KEYS, "Looking": SlideViewer.KEYS})
-
-
-def _nothing_listed(heading: QLabel, close: Callable[[], object]) -> QFrame:
-    words = label(NOTHING_LISTED, "quiet")
-    for text in heading, words:
-        text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    leave = button("Close (Escape)", close, primary=True)
-    leave.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    parts = heading, words, row(STRETCH, leave, STRETCH)
-    return holder(column(STRETCH, *parts, STRETCH, gap=WIDE, margin=8 * PAGE))

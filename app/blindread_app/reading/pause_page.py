@@ -11,7 +11,7 @@ from blindread.workflow.sittings.presentation import ReadingProgress
 from blindread.workflow.sittings.worklist import Pause
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.send_back import SendBack
-from blindread_app.widgets.text import button, label, restyle
+from blindread_app.widgets.text import button, label
 
 Action = Callable[[], object]
 
@@ -23,9 +23,9 @@ class PausePage(QWidget):
         super().__init__()
         self._heading = label(role="title")
         self._message = label()
-        self._send_back = SendBack(outbox, centred=True)
         self._back = button("Back to the last item (Page Up)", go_back)
         self._close = button("Close (Escape)", close)
+        self._send_back = SendBack(outbox, then=self._close)
         self._go_on = button("Go on  ⏎", go_on, primary=True)
         for text in self._heading, self._message:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -49,5 +49,4 @@ class PausePage(QWidget):
         self._message.setText("\n".join(filter(None, lines)))
         self._back.setVisible(can_go_back)
         self._go_on.setVisible(pause.passable)
-        self._send_back.refresh(is_next_step=not pause.passable)
-        restyle(self._close, "primary", not pause.passable and self._send_back.isHidden())
+        self._send_back.refresh(is_last=not pause.passable)

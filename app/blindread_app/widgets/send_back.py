@@ -6,7 +6,7 @@ from itertools import chain, count, filterfalse
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from blindread.errors import BlindreadError
 from blindread.files import is_there
@@ -24,23 +24,29 @@ NEXT_STEP = "Send this file to the coordinator. It holds all your work so far, a
 class SendBack(QWidget):
     """In a study, where there is no outbox, it takes no room."""
 
-    def __init__(self, outbox: Outbox | None, *, centred: bool = False) -> None:
+    def __init__(self, outbox: Outbox | None, *, then: QPushButton | None = None) -> None:
+        """A last screen gives the button that is `then` the next step, once all has been sent."""
         super().__init__()
-        self._outbox = outbox
+        self._outbox, self._then = outbox, then
+        self._is_last = False
         self._proposal = outbox and usual_return(outbox.path)
         self._unsent = label(role="quiet", wrap=False)
         self._send = send = button("Send back… (Ctrl+S)", self._ask_where)
         send.setShortcut("Ctrl+S")
         send.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        parts = (STRETCH, self._unsent, send, STRETCH) if centred else (self._unsent, STRETCH, send)
+        parts = (STRETCH, self._unsent, send, STRETCH) if then else (self._unsent, STRETCH, send)
         self.setLayout(row(*parts))
         if outbox is None:
             self.hide()
 
-    def refresh(self, *, is_next_step: bool = False) -> None:
-        restyle(self._send, "primary", is_next_step)
+    def refresh(self, *, is_last: bool = False) -> None:
+        """`is_last` says that there is nothing more to answer for now."""
+        self._is_last = is_last
         with suppress(BlindreadError):  # The next answer that cannot be saved will say why.
             unsent = self._outbox and self._outbox.unsent
+            restyle(self._send, "primary", is_last and bool(unsent))
+            if self._then:
+                restyle(self._then, "primary", is_last and not unsent)
             self._unsent.setText(f"{unsent:,} not sent yet" if unsent else "Nothing to send")
 
     def _ask_where(self) -> None:
@@ -62,5 +68,5 @@ class SendBack(QWidget):
         run_with_progress(self, "Writing the return", work, self._written)
 
     def _written(self, output: Path) -> None:
-        self.refresh()
+        self.refresh(is_last=self._is_last)
         tell(self, NEXT_STEP, str(output))

@@ -77,6 +77,7 @@ def pack_for_adjudicator(
             findings = _disputes(study, protocol, names)
             people = dict(find_or_enrol(study, name) for name in names)
         in_dispute = {item for item, _ in findings}
+        on_glass = {item for item, arm in findings if protocol.design.kind(arm) == "glass"}
         # The pack's readers are letters and its items aliases, so it may show them by name.
         rules = protocol.adjudication.model_copy(update={"show_names": True})
         with _new_pack(study, Path(output), FileKind.ADJUDICATORS_PACK, people) as pack:
@@ -85,7 +86,8 @@ def pack_for_adjudicator(
             )
             slides = put_pixels(pack, study, protocol.viewing, in_dispute, progress)
             for item in sorted(in_dispute):
-                context = items.attributes(study, item, protocol.context)
+                extra = [GLASS_LABEL] if item in on_glass else []
+                context = items.attributes(study, item, [*protocol.context, *extra])
                 pack_contents.put_item(
                     pack, item, alias(item), Purpose.STUDY, context, slides[item]
                 )
@@ -118,7 +120,8 @@ def _disputes(
     """The undecided findings of each item and arm."""
     present = [known_as(study, name) or (_NEWCOMER, name) for name in names]
     findings: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for case in queue.permitted(study, protocol, [person for person, _ in present]):
+    permitted = queue.permitted(study, protocol, [person for person, _ in present])
+    for case in queue.needed(protocol, permitted):
         if case.status is not queue.Status.DECIDED:
             findings[case.subject.item, case.subject.arm].append(case.subject.finding)
     if not findings:

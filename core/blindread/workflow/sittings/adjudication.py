@@ -15,6 +15,7 @@ from blindread.study.decision_draft import DecisionDraft
 from blindread.study.decisions import Decision
 from blindread.study.findings import Finding
 from blindread.study.form import Form
+from blindread.study.items import GLASS_LABEL
 from blindread.study.shapes import Shapes
 from blindread.study.trail import Trail
 from blindread.workflow.access import is_protected, require_code
@@ -49,6 +50,8 @@ class Hearing:
     finding: Finding
     pictures: tuple[Picture, ...]
     context: Mapping[str, str]
+    glass_label: str
+    """The slide that the readers had under the microscope, if they read this case so."""
     blind_form: Form | None = None
     """A tie-breaker answers this first, and is shown no opinion until then."""
     draft: DecisionDraft | None = None
@@ -76,6 +79,8 @@ class AdjudicationSession(Sitting):
         self._cases = {
             c.subject: c for c in queue.permitted(study, self.protocol, list(self._present))
         }
+        self.spared = frozenset(queue.spared(self.protocol, self._cases.values()))
+        """Out of the queue, for as long as a decision makes the form skip their findings."""
 
     @property
     def present(self) -> list[str]:
@@ -83,7 +88,7 @@ class AdjudicationSession(Sitting):
 
     @property
     def cases(self) -> list[Case]:
-        return list(self._cases.values())
+        return [case for case in self._cases.values() if case.subject not in self.spared]
 
     def item_label(self, case: Case) -> str:
         item, named = case.subject.item, self.protocol.adjudication.show_names
@@ -105,7 +110,8 @@ class AdjudicationSession(Sitting):
             if any(assignments.has_to_read(self._study, one, item) for one in self._present):
                 raise InputError(HAS_TO_READ)
             context = items.attributes(self._study, item, self.protocol.context)
-            hearing = Hearing(self._cases[case.subject], finding, self.pictures(case), context)
+            case = self._cases[case.subject]
+            hearing = Hearing(case, finding, self.pictures(case), context, self._glass_label(case))
             if unanswered := self._to_answer_blind(item):
                 return replace(hearing, blind_form=Form(self.protocol.only(unanswered)))
             for person in self._present:
@@ -147,7 +153,9 @@ class AdjudicationSession(Sitting):
         with self._study.writing():
             adjudications.add(self._study, subject, decision, hearing.saw, list(self._present))
             made = self._history(subject)[-1]
-        return self._set(hearing.case, queue.status_after(made))
+        case = self._set(replace(hearing.case, outcome=decision.outcome), queue.status_after(made))
+        self._spare_anew(subject.item)
+        return case
 
     def defer(self, case: Case) -> Case:
         if case.status is Status.DECIDED:
@@ -162,6 +170,16 @@ class AdjudicationSession(Sitting):
     def _set(self, case: Case, status: Status) -> Case:
         self._cases[case.subject] = replace(case, status=status)
         return self._cases[case.subject]
+
+    def _spare_anew(self, item: int) -> None:
+        own = self._subjects_of(item)
+        now = queue.spared(self.protocol, (self._cases[subject] for subject in own))
+        self.spared = self.spared.difference(own) | now
+
+    def _glass_label(self, case: Case) -> str:
+        if self.protocol.design.kind(case.subject.arm) != "glass":
+            return ""
+        return items.attributes(self._study, case.subject.item, [GLASS_LABEL]).get(GLASS_LABEL, "")
 
     def _history(self, subject: Subject) -> tuple[Adjudication, ...]:
         of_item = adjudications.history(self._study, subject.item)

@@ -1,10 +1,11 @@
 """Which findings of which items need an adjudicator."""
 
 import random
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import count, product
+from itertools import count, product, starmap
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -13,7 +14,9 @@ from blindread.store import adjudications, assignments, items, readings
 from blindread.store.adjudications import Subject
 from blindread.store.file import StudyFile
 from blindread.study.adjudicating import Trigger
-from blindread.study.answers import Answer, Skipped
+from blindread.study.answers import Answer, Skipped, Value
+from blindread.study.checklist import YES, Checklist, FormFinding
+from blindread.study.decisions import Unresolved
 from blindread.study.findings import Finding, OutlineFinding, PointsFinding
 from blindread.study.protocol import Protocol
 
@@ -33,6 +36,8 @@ class Case:
     """None where the readers have come to agree since it was adjudicated."""
     status: Status
     readers: frozenset[int]
+    outcome: Answer | Unresolved | None = None
+    """Of the last decision, which stands only while the status says so."""
 
     @property
     def is_disagreement(self) -> bool:
@@ -43,18 +48,74 @@ class Case:
         return self.status not in (Status.DEFERRED, Status.DECIDED)
 
 
-@in_bulk()
 def cases(study: StudyFile, protocol: Protocol) -> list[Case]:
     """Those of items whose initial readings are all in, an item's findings together."""
+    return needed(protocol, _raised(study, protocol))
+
+
+def needed(protocol: Protocol, raised: Sequence[Case]) -> list[Case]:
+    left_out = spared(protocol, raised)
+    return [case for case in raised if case.subject not in left_out]
+
+
+def spared(protocol: Protocol, raised: Iterable[Case]) -> set[Subject]:
+    """The undecided cases of findings that the form skips, given the decisions that stand."""
+    if not any(finding.ask_if for finding in protocol.findings):
+        return set()
+    decided: dict[tuple[int, str], dict[str, Answer]] = defaultdict(dict)
+    undecided: dict[tuple[int, str], list[Subject]] = defaultdict(list)
+    for case in raised:
+        item, finding, arm = case.subject
+        if case.status is not Status.DECIDED:
+            undecided[item, arm].append(case.subject)
+        elif case.outcome and not isinstance(case.outcome, Unresolved):
+            decided[item, arm][finding] = case.outcome
+    return {
+        subject
+        for reading in decided.keys() & undecided.keys()
+        for skipped in [_skipped(protocol, decided[reading])]
+        for subject in undecided[reading]
+        if subject.finding in skipped
+    }
+
+
+def _skipped(protocol: Protocol, decided: Mapping[str, Answer]) -> set[str]:
+    """The findings that are not asked, whatever becomes of those that are not `decided`."""
+    by_name: dict[str, FormFinding] = {}
+    skipped: set[str] = set()
+
+    def rules_out(name: str, wanted: Collection[str]) -> bool:
+        if isinstance(source := by_name.get(name), Checklist):
+            return all(rules_out(source.part_name(category), [YES]) for category in wanted)
+        answer = decided.get(name)
+        return answer is not None and not (isinstance(answer, Value) and answer.value in wanted)
+
+    for finding in protocol.findings:
+        by_name[finding.name] = finding
+        sources = *finding.ask_if, *(finding.derived.of if finding.derived else ())
+        if skipped.intersection(sources) or any(starmap(rules_out, finding.ask_if.items())):
+            skipped.add(finding.name)
+            if isinstance(finding, Checklist):
+                skipped.update(map(finding.part_name, finding.categories))
+    return skipped
+
+
+@in_bulk()
+def _raised(study: StudyFile, protocol: Protocol) -> list[Case]:
     with study.snapshot():
         ready = items.real(study) - assignments.items_awaiting_readings(study)
-        statuses = {
-            made.subject: status_after(made)
-            for made in adjudications.history(study)
-            if not made.superseded
-        } | dict.fromkeys(adjudications.deferred(study), Status.DEFERRED)
+        last = [made for made in adjudications.history(study) if not made.superseded]
+        outcomes = {made.subject: made.decision.outcome for made in last}
+        statuses = {made.subject: status_after(made) for made in last}
+        statuses |= dict.fromkeys(adjudications.deferred(study), Status.DEFERRED)
         return [
-            Case(subject, trigger, statuses.get(subject, Status.WAITING), frozenset(panel))
+            Case(
+                subject,
+                trigger,
+                statuses.get(subject, Status.WAITING),
+                frozenset(panel),
+                outcomes.get(subject),
+            )
             for item, arm, panel in readings.first_answers(study)
             if item in ready
             for subject, trigger in _triggers(study, protocol, item, arm, panel.values())
@@ -63,12 +124,15 @@ def cases(study: StudyFile, protocol: Protocol) -> list[Case]:
 
 
 def permitted(study: StudyFile, protocol: Protocol, present: Sequence[int]) -> list[Case]:
-    """Not what anyone present has still to read; for a third reader, not what they have read."""
+    """Not what anyone present has still to read; for a third reader, not what they have read.
+
+    The `spared` cases are among them, since a revised decision can bring those back.
+    """
     unread = set().union(*(assignments.items_to_read(study, person) for person in present))
     breaks_ties = protocol.adjudication.mode == "tie-break"
     return [
         case
-        for case in cases(study, protocol)
+        for case in _raised(study, protocol)
         if case.subject.item not in unread and not (breaks_ties and present[0] in case.readers)
     ]
 

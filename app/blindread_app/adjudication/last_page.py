@@ -1,0 +1,38 @@
+"""What an adjudicator sees when the queue lists no case."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from blindread.workflow.sites.outbox import Outbox
+from blindread.workflow.sittings.queue import Case, Status
+from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
+from blindread_app.widgets.send_back import SendBack
+from blindread_app.widgets.text import button, label
+
+IN_A_STUDY = (
+    "An item enters the queue once all its initial readings are in, "
+    "and stays hidden from anyone who has yet to read it."
+)
+IN_A_PACK = "Your decisions reach the coordinator only when you send them back."
+OTHER_CASES = "Ctrl+F shows deferred and decided cases."
+
+
+class LastPage(QWidget):
+    def __init__(self, close: Callable[[], object], outbox: Outbox | None) -> None:
+        super().__init__()
+        self._heading = label(role="title")
+        words = label(f"{IN_A_PACK if outbox else IN_A_STUDY} {OTHER_CASES}", "quiet")
+        for text in self._heading, words:
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        leave = button("Close (Escape)", close)
+        leave.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._send_back = SendBack(outbox, then=leave)
+        parts = self._heading, words, self._send_back, row(STRETCH, leave, STRETCH)
+        self.setLayout(column(STRETCH, *parts, STRETCH, gap=WIDE, margin=8 * PAGE))
+
+    def show_end(self, cases: Iterable[Case]) -> None:
+        all_decided = {case.status for case in cases} == {Status.DECIDED}
+        self._heading.setText("All decided" if all_decided else "No cases here")
+        self._send_back.refresh(is_last=True)
