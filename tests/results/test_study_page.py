@@ -201,6 +201,21 @@ def test_a_decided_outline_is_on_the_slide_beside_the_readers(qtbot, make_study)
     assert slides.layers[-1].shapes == box(250, 50).shapes
 
 
+def test_the_summary_of_an_outline_gives_its_overlap_for_the_chosen_readers(qtbot, make_study):
+    outline = {"name": "tumour", "scale": "outline", "unit": "µm²"}
+    path = make_study(items=1, readers=["ana", "ben", "cho"], findings=[outline])
+    for reader, left in ("ana", 200), ("ben", 225), ("cho", 300):
+        read_all(path, reader, [box(left, 50)])
+    window = results_of(qtbot, path)
+    explorer = window.page.page.explorer
+    assert "mean Dice of 0.17" in words_in(window)
+    assert "tab In place" in words_in(window)
+    explorer.settings.change(readers=("ana", "ben"))
+    explorer.go_to(None)
+    settled(qtbot, window.page.page)
+    assert "mean Dice of 0.50" in words_in(window)
+
+
 def test_a_validation_opens_on_its_concordance_and_glass_labels_are_no_subgroups(qtbot, make_study):
     arms = [{"name": "glass", "kind": "glass"}, {"name": "digital"}]
     path = make_study(

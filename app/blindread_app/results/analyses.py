@@ -3,18 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from blindread.agreement.analysis import DEFAULTS, analyse
 from blindread.agreement.options import Options
 from blindread.agreement.ratings import Codes, Ratings
 from blindread.agreement.selection import select
 from blindread.errors import InputError
+from blindread.progress import Progress
 from blindread.report.content.view import FindingView, finding_views
+from blindread.store.file import StudyFile
 from blindread.store.record import StudyRecord
 from blindread.study.protocol import Protocol
 from blindread.workflow.results.analysis import as_planned
 from blindread.workflow.results.item_browser import ItemList
+
+if TYPE_CHECKING:
+    from blindread.agreement.spatial.summary import SpatialAgreement
 
 T = TypeVar("T")
 _MOST_REMEMBERED = 120
@@ -30,6 +35,8 @@ class Loaded:
     record: StudyRecord | None = None
     """Only a study has one."""
     _made: dict[tuple[str, bool], list[FindingView]] = field(default_factory=dict, repr=False)
+
+    _in_place: "dict[str, list[SpatialAgreement]]" = field(default_factory=dict, repr=False)
 
     @property
     def planned(self) -> Options:
@@ -58,14 +65,33 @@ class Loaded:
     def items(self, view: FindingView, chosen: Codes) -> ItemList:
         """With the answers as they were given, even where the view merges or cuts them."""
         name = view.finding.name
-        as_given = replace(
-            view.analysis.options, findings=(name,), merge={}, cutoffs={}, weights={}
-        )
-        ratings = select(self.ratings, as_given)
+        ratings = select(self.ratings, _as_given(view.analysis.options, name))
         decided = self.record.adjudications if self.record else ()
         return ItemList(ratings, ratings.findings[name], chosen, decided)
 
+    def has_drawings(self, finding: str) -> bool:
+        """A table holds only their areas and counts."""
+        scale = self.ratings.findings[finding].finding.scale
+        return self.record is not None and scale in ("outline", "points")
+
+    def in_place(self, view: FindingView, progress: Progress) -> "SpatialAgreement | None":
+        """How the drawings of this finding and arm agree, if two readers made any."""
+        from blindread.workflow.results.study_drawings import spatial_agreement
+
+        name, options = view.finding.name, view.analysis.options
+        if (key := _for_drawings(options, name)) not in self._in_place:
+            if len(self._in_place) >= 2 * len(self.ratings.findings):
+                del self._in_place[next(iter(self._in_place))]
+            ratings = select(self.ratings, _as_given(options, name))
+            # The look at the answers went on record when they were loaded.
+            with StudyFile.open(self.path) as study:
+                self._in_place[key] = spatial_agreement(study, ratings, [name], progress)
+        return next((one for one in self._in_place[key] if one.arm == view.analysed.arm), None)
+
     def is_quick(self, findings: list[str], options: Options) -> bool:
+        drawn = filter(self.has_drawings, findings)
+        if any(_for_drawings(options, name) not in self._in_place for name in drawn):
+            return False
         pairs = len(options.readers or self.ratings.readers) ** 2 / 2
         sizes = (
             len(self.ratings.findings[f].item) for f in findings if not self._known(f, options)
@@ -82,6 +108,15 @@ class Loaded:
 
     def _known(self, finding: str, options: Options) -> bool:
         return (repr(_for_finding(options, finding)), True) in self._made
+
+
+def _as_given(options: Options, finding: str) -> Options:
+    return replace(options, findings=(finding,), merge={}, cutoffs={}, weights={})
+
+
+def _for_drawings(options: Options, finding: str) -> str:
+    """All that decides which drawings are compared."""
+    return repr((finding, options.readers, options.where))
 
 
 def _for_finding(options: Options, finding: str) -> Options:

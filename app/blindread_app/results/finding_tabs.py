@@ -11,9 +11,10 @@ from blindread.report.content import (
     maps,
     measurements,
 )
-from blindread.report.content.sentences import NOT_CORRECTNESS, sentences
+from blindread.report.content.sentences import NOT_CORRECTNESS
 from blindread.report.content.view import FindingView, Two
 from blindread.report.document import Bullets, Paragraph
+from blindread_app.results.place_tab import sentences_with_overlap
 from blindread_app.results.sheet import Listing, Offer, Part, Request
 
 _WIDEST_IMAGE = 32_000
@@ -26,7 +27,7 @@ def summary(request: Request) -> list[Part]:
     view = request.view
     parts: list[Part] = [
         Paragraph(view.finding.question, aside=True) if view.finding.question else None,
-        Bullets(sentences(view)),
+        Bullets(sentences_with_overlap(request, view)),
     ]
     if not len(view.values.item):
         return parts

@@ -5,12 +5,13 @@ from itertools import groupby
 
 from blindread.report.content.cautions import few_patients
 from blindread.report.content.overview import overview_figure, overview_table
-from blindread.report.content.sentences import NOT_CORRECTNESS, sentences
+from blindread.report.content.sentences import NOT_CORRECTNESS
 from blindread.report.content.summary import SYNTHETIC
 from blindread.report.document import Bullets, Heading, Paragraph, Section
 from blindread.wording import counted
 from blindread_app.results.analyses import Loaded
 from blindread_app.results.design_tabs import arms_compared
+from blindread_app.results.place_tab import sentences_with_overlap
 from blindread_app.results.sheet import Part, Request
 
 HOW_TO = "Click a finding's name to open it, or any number to list its items. F1 shows the keys."
@@ -25,12 +26,13 @@ def overview(request: Request) -> list[Part]:
         Paragraph(f"{NOT_CORRECTNESS} {few_patients(widest)}".strip()),
     ]
     ordered = sorted(views, key=lambda view: not view.primary)
-    for arms in (list(own) for _, own in groupby(ordered, lambda view: view.finding.name)):
+    for arms in (list(group) for _, group in groupby(ordered, lambda view: view.finding.name)):
         if len(arms) > 1 and (compared := arms_compared(request, arms)).sentences:
             parts += Heading(compared.title), Bullets(compared.sentences)
         for view in arms:
             said = few_patients(widest) and few_patients(view)
-            parts += Heading(view.title), Bullets([s for s in sentences(view) if s != said])
+            own = [text for text in sentences_with_overlap(request, view) if text != said]
+            parts += Heading(view.title), Bullets(own)
     return parts
 
 

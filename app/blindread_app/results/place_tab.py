@@ -1,26 +1,31 @@
 """How well readers' outlines and points agree in place."""
 
-from blindread.report.content.names import Names
+from blindread.report.content.sentences import sentences
+from blindread.report.content.view import FindingView
 from blindread.report.document import Paragraph
-from blindread.store.file import StudyFile
 from blindread_app.results.sheet import Part, Request
 
 NOTHING_DRAWN = "No item has been marked by one reader and read by another yet."
+SEE_IN_PLACE = "The finding's tab In place has each pair, and the items farthest apart."
 
 
 def in_place(request: Request) -> list[Part]:
     from blindread.report.content.spatial import spatial_tables
-    from blindread.workflow.results.study_drawings import spatial_agreement
 
-    view, loaded = request.view, request.loaded
-    # The look at the answers went on record when they were loaded.
-    with StudyFile.open(loaded.path) as study:
-        found = spatial_agreement(study, view.ratings, [view.finding.name])
-    names = Names(view.ratings, shown=True)
-    tables: list[Part] = [
-        table
-        for one in found
-        if one.arm == view.analysed.arm
-        for table in spatial_tables(one, view.ratings, names, request.options)
-    ]
-    return tables or [Paragraph(NOTHING_DRAWN)]
+    view = request.view
+    if not (found := request.loaded.in_place(view, request.progress)):
+        return [Paragraph(NOTHING_DRAWN)]
+    return [*spatial_tables(found, view.ratings, view.names, request.options)]
+
+
+def sentences_with_overlap(request: Request, view: FindingView) -> list[str]:
+    """For drawings the overlap comes first, since their areas or counts say less."""
+    if not request.loaded.has_drawings(view.finding.name):
+        return sentences(view)
+    if request.first:
+        return ["Comparing the marks in place…", *sentences(view)]
+    from blindread.report.content.spatial import overlap_sentence
+
+    if not (found := request.loaded.in_place(view, request.progress)):
+        return sentences(view)
+    return [f"{overlap_sentence(found, view)} {SEE_IN_PLACE}", *sentences(view)]

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from blindread.agreement.options import Options
 from blindread.agreement.ratings import FindingRatings
+from blindread.progress import Progress
 from blindread.report.content.view import FindingView
 from blindread.report.document import Block, Section
 from blindread.report.tables import ItemLookup
@@ -49,6 +50,9 @@ class Request:
     """One finding's, by arm, or those of all findings."""
     chosen: Mapping[str, Any]
     """By the name of a choice, what the user last chose."""
+    progress: Progress
+    first: bool
+    """Whether this is the quick showing, which leaves out what takes long."""
     choices: dict[str, Choice] = field(default_factory=dict)
 
     def choose(self, name: str, entries: Mapping[T, str], usual: object = None) -> T:

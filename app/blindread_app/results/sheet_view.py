@@ -92,7 +92,7 @@ class SheetView(QWidget):
             for done, finding in enumerate(findings):
                 progress(done, len(findings), finding)
                 views += views_of(finding, options)
-            request = Request(loaded, options, views, chosen)
+            request = Request(loaded, options, views, chosen, progress, first)
             return request, tab.parts(request)
 
         self._slow.start()

@@ -27,7 +27,7 @@ OF_ONE_FINDING = (
     Tab(
         "In place",
         place_tab.in_place,
-        lambda loaded, rows: loaded.record and rows.finding.scale in ("outline", "points"),
+        lambda loaded, rows: loaded.has_drawings(rows.finding.name),
         pairs="unused",
     ),
     Tab("Readers", finding_tabs.readers),
