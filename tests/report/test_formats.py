@@ -9,12 +9,13 @@ from lxml import etree, html
 from PIL import Image
 
 import blindread
+from blindread.agreement.results import Interval
 from blindread.errors import BlindreadError
 from blindread.exchange.protocol_file import write_protocol
 from blindread.report.build import build_report
 from blindread.report.document import Bullets, Document, Paragraph, Section
 from blindread.report.plots import Figure, Forest, ForestRow
-from blindread.report.tables import COEFFICIENT, COUNT, P_VALUE, SHARE, Cell, Table, row
+from blindread.report.tables import COEFFICIENT, COUNT, P_VALUE, SHARE, Cell, Format, Table, row
 from blindread.report.writing import write_figure, write_report
 from blindread.workflow.results.analysis import load_analysed
 from blindread.workflow.results.reporting import export_report
@@ -180,6 +181,20 @@ def test_no_page_has_one_or_two_rows_of_a_long_table_or_its_note_alone(tmp_path)
     assert not counts & {1, 2}
     assert all("row 0" in page for page in pages if "Long" in page)
     assert all("row 16" in page for page in pages if "The note." in page)
+
+
+def test_a_crowded_table_breaks_a_pair_of_readers_only_between_the_two(tmp_path):
+    distance = Cell(62.0, Format(1), Interval(20, 183.2, ""))
+    rows = [row("Reader 1 and Reader 2", 5, *[distance] * 5)]
+    table = Table("Crowded", ["Readers", "Items", *["Distance"] * 5], rows)
+    write_report(Document("Pages", "", [Section("Part", [table])]), output := tmp_path / "r.pdf")
+    assert "Reader 1 and" in pages_of(output)[0]
+    assert "Reader 2" in pages_of(output)[0]
+
+
+def test_text_after_numbers_is_set_off_from_them():
+    table = Table("Apart", ["Item", "Dice", "Distance", "Place"], [row("a", 1, "2 µm", "3, 4")])
+    assert table.indented == (False, False, True, False)
 
 
 def test_rows_too_tall_to_share_a_page_are_all_printed(tmp_path):

@@ -27,6 +27,7 @@ from blindread_app.widgets.table import ROOT, Index, Role
 from blindread_app.widgets.text import as_html
 
 _PADDING = 8
+_INDENT = "\N{EM SPACE}"
 _MOST_ROWS_IN_VIEW = 32
 _ROWS_MEASURED = 8
 _LONGEST_LINE = 80
@@ -39,7 +40,11 @@ class _Model(QAbstractTableModel):
         self.table = table
         self.aligned = [RIGHT if numeric else LEFT for numeric in table.numeric]
         self.tint = cache(inks.tint)
-        self.headings = [_heading(words) for words in table.columns]
+        self.indents = [metrics().horizontalAdvance(_INDENT * one) for one in table.indented]
+        self.headings = [
+            textwrap.indent(_heading(words), _INDENT * indented)
+            for words, indented in zip(table.columns, table.indented, strict=True)
+        ]
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.table.rows)
@@ -86,7 +91,8 @@ class _Painter(QStyledItemDelegate):
         font.setBold(cell.strong)
         painter.setFont(font)
         align = self._model.aligned[index.column()]
-        painter.drawText(box.adjusted(4, 0, -4, 0), align | _WRAP, _breakable(cell))
+        left = 4 + self._model.indents[index.column()]
+        painter.drawText(box.adjusted(left, 0, -4, 0), align | _WRAP, _breakable(cell))
 
 
 class Cells(QTableView):
@@ -198,8 +204,9 @@ class Cells(QTableView):
         longest = sorted(self._texts[column], key=len)[-_ROWS_MEASURED:]
         words = [word[:24] for text in longest for word in text.split(" ")]
         bold = 1.12 if any(cell.strong for cell in self._table.column(column)) else 1
+        padding = _PADDING + 4 + self._model.indents[column]
         least, whole = (
-            bold * max(map(font.horizontalAdvance, [*heading, *texts]), default=0) + _PADDING + 4
+            bold * max(map(font.horizontalAdvance, [*heading, *texts]), default=0) + padding
             for texts in (words, [text[:_LONGEST_LINE] for text in longest])
         )
         return least, whole, max(whole + 12, 52)
@@ -209,8 +216,9 @@ class Cells(QTableView):
         totals, font = self._needs.sum(0), metrics()
         widths = [int(np.interp(width - self._bar, totals, needs)) for needs in self._needs]
         heights = [font.height()] * len(self._table.rows)
-        for texts, room, needs in zip(self._texts, widths, self._needs, strict=True):
-            box = QRect(0, 0, room - _PADDING, 0)
+        columns = zip(self._texts, widths, self._needs, self._model.indents, strict=True)
+        for texts, room, needs, indent in columns:
+            box = QRect(0, 0, room - _PADDING - indent, 0)
             for row, text in enumerate(texts):
                 if "\n" in text or len(text) > _LONGEST_LINE or (room < needs[1] and " " in text):
                     heights[row] = max(heights[row], font.boundingRect(box, _WRAP, text).height())

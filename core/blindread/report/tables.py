@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import pairwise
 from typing import Self
 
 from blindread.agreement.ratings import Codes
@@ -85,6 +86,12 @@ class Cell:
     def text(self) -> str:
         return f"{self.value_text} {self.interval_text}" if self.interval else self.value_text
 
+    def stated(self, level: str) -> str:
+        """Within a sentence. `level` is like "95%"."""
+        if not isinstance(self.interval, Interval):
+            return self.value_text
+        return f"{self.value_text} ({level} CI {self.interval_text[1:]}"
+
     @property
     def reason(self) -> str:
         """Why the value or its interval does not exist; empty where both do."""
@@ -127,3 +134,8 @@ class Table:
             any(not isinstance(cell.value, str) for cell in self.column(index))
             for index in range(len(self.columns))
         )
+
+    @property
+    def indented(self) -> tuple[bool, ...]:
+        """For each column, whether it is text after numbers, which would otherwise run together."""
+        return tuple(before and not own for before, own in pairwise([False, *self.numeric]))

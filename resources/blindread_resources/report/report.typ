@@ -21,6 +21,7 @@
 // A long name without spaces may break anywhere, or it would run into the next column.
 #let breakable(words) = {
   show regex("[!-~]{24,}"): it => it.text.clusters().map(box).join()
+  show regex("Reader \\d+"): box
   words
 }
 
@@ -48,7 +49,7 @@
     columns: (..it.widths.map(width => width * 1fr), 0pt),
     align: (..it.numeric.map(numeric => if numeric { right } else { left }), left),
     stroke: (_, y) => if y >= first { (top: 0.25pt + rgb("#dde1e6")) },
-    inset: (x: 1.6mm, y: 1.3mm),
+    inset: (x, _) => (left: (1.6 + it.indents.at(x, default: 0)) * 1mm, right: 1.6mm, y: 1.3mm),
     table.header(
       table.hline(stroke: 0.7pt + black),
       ..over,

@@ -17,6 +17,7 @@
     <w:pPr>
       <w:pStyle w:val="TableText"/>
       {% if short or heading or keep %}<w:keepNext/>{% endif %}
+      {% if indents[column] and span == 1 %}<w:ind w:left="{{ indents[column] }}"/>{% endif %}
       <w:jc w:val="{{ 'center' if span > 1 else 'right' if numeric[column] else 'left' }}"/>
     </w:pPr>
     <w:r>

@@ -12,7 +12,7 @@ from blindread.agreement.outcome import Analysis, ArmAnalysis
 from blindread.agreement.pairing import first_values
 from blindread.agreement.ratings import Codes, FindingRatings, Ratings, State
 from blindread.agreement.registry import STATISTICS
-from blindread.agreement.results import Interval, Result
+from blindread.agreement.results import Result
 from blindread.agreement.selection import select
 from blindread.report.content.by_item import most_disagreed_first
 from blindread.report.content.names import Names
@@ -143,9 +143,7 @@ class FindingView:
 
     def stated(self, cell: Cell) -> str:
         """Within a sentence."""
-        if not isinstance(cell.interval, Interval):
-            return cell.value_text
-        return f"{cell.value_text} ({self.level} CI {cell.interval_text[1:]}"
+        return cell.stated(self.level)
 
     def paired(self, readers: Two, rounds: tuple[int, int] | None = None) -> PairedValues:
         first, second = map(self.ratings.readers.index, readers)

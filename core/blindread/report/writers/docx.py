@@ -19,6 +19,7 @@ from blindread.report.document import Block, Bullets, Document, Gallery, Heading
 from blindread.report.plots import Figure
 from blindread.report.tables import Cell, Table
 from blindread.report.writers.layout import (
+    INDENT_MM,
     PAGE_WIDTH_MM,
     column_widths_mm,
     end_rows,
@@ -147,6 +148,7 @@ def _table_xml(table: Table) -> str:
         words=words,
         tint=colours.tint,
         numeric=table.numeric,
+        indents=[Mm(INDENT_MM * indented).twips for indented in table.indented],
         short=is_short(table),
         ends=end_rows(table),
         size=round(2 * type_size_pt(table)),

@@ -12,9 +12,12 @@ from blindread.report.tables import Cell, Table
 PAGE_WIDTH_MM = 170
 """Between the margins of A4."""
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_WORD = re.compile(r"Reader \d+(?: and| −)?|\S+")
+"""A pair of pseudonyms breaks only between the two."""
 _LONGEST_WORD = 26
 _SHORT_LABEL = 10
 _PADDING_MM = 4
+INDENT_MM = 3
 
 
 def printable(text: str) -> str:
@@ -36,7 +39,7 @@ def column_widths_mm(table: Table) -> list[float]:
     narrow, wide = _needs_mm(table, is_stacked(table))
     if wide.sum() <= PAGE_WIDTH_MM:
         headings = np.array([cell_len(heading) for heading in table.columns]) * _letter_mm(table)
-        need = np.maximum(headings + _PADDING_MM - wide, 0)
+        need = np.maximum(headings + _padding_mm(table) - wide, 0)
         widths = wide + need * min(1, (PAGE_WIDTH_MM - wide.sum()) / max(need.sum(), 1))
         widths += (PAGE_WIDTH_MM - widths.sum()) / len(widths)
     elif narrow.sum() >= PAGE_WIDTH_MM:
@@ -61,7 +64,7 @@ def end_rows(table: Table) -> int:
 
 
 def _row_lines(table: Table) -> list[int]:
-    letters = (np.array(column_widths_mm(table)) - _PADDING_MM) / _letter_mm(table)
+    letters = (np.array(column_widths_mm(table)) - _padding_mm(table)) / _letter_mm(table)
     return [
         max(
             cell.text.count("\n") + math.ceil(cell_len(cell.text) / max(room, 1))
@@ -69,6 +72,10 @@ def _row_lines(table: Table) -> list[int]:
         )
         for cells in table.rows
     ]
+
+
+def _padding_mm(table: Table) -> Floats:
+    return _PADDING_MM + INDENT_MM * np.array(table.indented, np.float64)
 
 
 def _letter_mm(table: Table) -> float:
@@ -83,7 +90,7 @@ def _needs_mm(table: Table, stacked: bool) -> Floats:
 
     def words(cell: Cell) -> list[str]:
         breaks = isinstance(cell.value, str) and len(cell.text) > _SHORT_LABEL
-        return cell.text.split() if breaks else lines(cell)
+        return _WORD.findall(cell.text) if breaks else lines(cell)
 
     least, most = [], []
     for index, heading in enumerate(table.columns):
@@ -96,4 +103,4 @@ def _needs_mm(table: Table, stacked: bool) -> Floats:
         least.append(min(max(longest + 0.3, word * 1.15 + 0.8), _LONGEST_WORD))
         full = (cell_len(line) for cell in cells[1:] for line in lines(cell))
         most.append(max([least[-1], *full]))
-    return np.array([least, most], np.float64) * _letter_mm(table) + _PADDING_MM
+    return np.array([least, most], np.float64) * _letter_mm(table) + _padding_mm(table)

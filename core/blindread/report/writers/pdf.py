@@ -7,6 +7,7 @@ from blindread.report.document import Block, Bullets, Document, Gallery, Heading
 from blindread.report.plots import Figure
 from blindread.report.tables import Table
 from blindread.report.writers.layout import (
+    INDENT_MM,
     column_widths_mm,
     end_rows,
     is_short,
@@ -59,6 +60,7 @@ def _table(table: Table) -> dict[str, object]:
         "over": table.over,
         "columns": list(table.columns),
         "numeric": table.numeric,
+        "indents": [INDENT_MM * indented for indented in table.indented],
         "widths": column_widths_mm(table),
         "size": type_size_pt(table),
         "stacked": is_stacked(table),
