@@ -186,6 +186,10 @@ def test_a_report_holds_the_audit_and_does_not_name_the_readers(make_study, tmp_
     export_report(path, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "Models against readers: Grade" in page
+    summary, methods = page.split("Items and readings</h")[0].split("Methods</h")
+    assert "0.00" in summary.split("the models")[1]
+    assert "change of reference: indeterminate." in summary
+    assert "the outputs of 2 models (“A” and “B”)" in methods
     assert "Anastasia" not in page
     assert "Anastasia" in plain_text(audit_sections(audit_models(path)))
 

@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 from blindread import Options
 from blindread.agreement.results import estimate_as_dict
 from blindread.report.build import build_report
-from blindread.report.content import counts, maps
+from blindread.report.content import counts, design, maps
 from blindread.report.content.measurements import bland_altman
 from blindread.report.content.names import Names
 from blindread.report.content.overview import overview_figure
@@ -223,6 +223,33 @@ def test_other_findings_arms_do_not_crowd_the_primary_finding_off_the_summary():
     summary = " ".join(plain_text(report_of(frame, protocol).sections[:1]).split())
     assert "Finding 5: digital and glass compared" in summary
     assert "Finding 5, digital. The two readers gave the same answer" in summary
+
+
+def validation(findings):
+    """The last finding is the primary one."""
+    names = [f"finding {n}" for n in range(findings)]
+    frame = pd.concat(crossover({0: "low"}).assign(finding=name) for name in names)
+    aims = {"primary_finding": names[-1], "non_inferiority_margin": 0.04}
+    return report_of(frame, protocol_for(dict.fromkeys(names, GRADES["finding"]), aims=aims))
+
+
+def test_a_validation_compares_its_arms_before_anything_else():
+    summary, _, _, *results = validation(4).sections
+    compared = [f"Finding {n}: digital and glass compared" for n in (3, 0, 1, 2)]
+    assert [section.title for section in results[:4]] == compared
+    assert all(title in " ".join(plain_text([summary]).split()) for title in compared)
+
+
+@pytest.mark.parametrize(("findings", "owns_up"), [(1, False), (8, True)])
+def test_a_summary_says_when_it_has_no_room_for_a_comparison(findings, owns_up):
+    summary = " ".join(plain_text(validation(findings).sections[:1]).split())
+    assert ("further results, including “Finding" in summary) == owns_up
+
+
+def test_a_difference_between_arms_is_not_plotted_on_the_axis_of_a_kappa():
+    view = view_of(crossover({0: "low"}))
+    assert design.design_figure(view, "arm_difference").plot.span is None
+    assert design.design_figure(view, "between_arms").plot.span == (0, 1)
 
 
 def test_a_much_worse_arm_is_called_inferior():

@@ -43,14 +43,16 @@ def build_report(
     called = Names(ratings, shown=names, record=record)
     analysis = in_shown_order(analysis, called)
     views = finding_views(ratings, analysis, called, protocol)
-    facts = Facts(ratings, analysis, views, called, protocol, record, drawn)
-    compared = arms.comparisons(views, facts.aims)
+    facts = Facts(ratings, analysis, views, called, protocol, record, drawn, extra)
+    compared = sorted(arms.comparisons(views, facts.aims), key=lambda one: not one.primary)
     brief = len(views) > MOST_ILLUSTRATED
     sections = [
         Section("Summary", summary_blocks(facts, compared)),
         # The summary of one finding fills less than half a page.
         Section("Methods", methods_blocks(facts), new_page=len(views) > 1),
         Section("Items and readings", [flow.flow_figure(facts), flow.answers_table(facts)]),
+        # A study has arms in order to compare them, so that comes before each arm on its own.
+        *(one.section for one in compared),
         *(
             [Section("Results", [overview_table(views)])]
             if len(views) > 1 and views[0].has_panel
@@ -58,7 +60,6 @@ def build_report(
         ),
         *(findings.finding_section(view, figures=view.primary or not brief) for view in views),
         *spatial_sections(drawn, ratings, called, analysis.options),
-        *(one.section for one in compared),
     ]
     if record:
         decided = adjudication.adjudication_blocks(record, called, ratings)

@@ -61,6 +61,9 @@ class Section:
     title: str
     blocks: Sequence[Block]
     new_page: bool = False
+    summary: str = ""
+    method: str = ""
+    """What the report's Summary and Methods say of a section that was added to it."""
 
 
 @dataclass(frozen=True, slots=True)

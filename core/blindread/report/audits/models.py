@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from blindread.agreement.ratings import Codes
-from blindread.agreement.results import Estimate, Interval
+from blindread.agreement.results import Estimate, Interval, Undefined
 from blindread.audit.models.audit import Contest, ModelAudit, Score, Standing
 from blindread.audit.outcome import Outcome, ordering
 from blindread.report.audits.cells import without_interval
@@ -57,13 +57,54 @@ def models_section(audit: ModelAudit, *, names: bool) -> Section:
 
     scores = sorted(audit.scores, key=in_order)
     blocks: list[Block] = []
+    summary = _main_scores(audit, called)
     if contest := audit.comparison:
-        blocks += _contest(audit, contest, sorted(contest.standings, key=in_order), called)
+        standings = sorted(contest.standings, key=in_order)
+        blocks += _contest(audit, contest, standings, called)
+        outcome = _verdict(contest, standings, called)
+        summary += (
+            f" The models' order under a change of reference: {outcome[0].lower()}{outcome[1:]}"
+        )
     if notes := [*_aided(audit), *map(people.redacted, audit.notes)]:
         blocks.append(Bullets(notes))
     blocks += [*_scores(audit, scores, called), _accounts(audit, scores, called)]
     arm = f", {audit.arm}" if audit.arm else ""
-    return Section(f"Models against readers: {audit.bench.finding.title}{arm}", blocks)
+    title = f"Models against readers: {audit.bench.finding.title}{arm}"
+    return Section(title, blocks, summary=summary, method=_for_methods(audit))
+
+
+def _main_scores(audit: ModelAudit, called: Called) -> str:
+    format = _format(audit, audit.measure)
+
+    def stated(figure: Estimate | Undefined) -> str:
+        return Cell.of(figure, format).stated("95%")
+
+    main = [score for score in audit.scores if score.reference == audit.primary_reference]
+    each = listed((f"{stated(score.headline)} for {quoted(score.model)}" for score in main), 4)
+    return (
+        f"With {called(main[0])} as the reference, the models' {_measure(audit)} was {each}; "
+        f"between readers it was {stated(audit.readers.headline)}."
+    )
+
+
+def _measure(audit: ModelAudit) -> str:
+    return f"{'pooled ' * audit.bench.is_drawn}{_with_unit(audit, audit.measure)}"
+
+
+def _for_methods(audit: ModelAudit) -> str:
+    bench, contest = audit.bench, audit.comparison
+    text = (
+        f"For {quoted(bench.finding.title)}, the outputs of {counted(len(bench.models), 'model')} "
+        f"({listed(quoted(model.name) for model in bench.models)}) were scored by "
+        f"{_measure(audit)} against each reference, on the items that both labelled. "
+        f"{_method(audit)}"
+    )
+    if contest:
+        text += (
+            f" The lead of {' over '.join(map(quoted, contest.compare))} counted as determinate "
+            f"where its interval excluded zero and it exceeded {contest.tau:g}."
+        )
+    return text
 
 
 def _format(audit: ModelAudit, label: str) -> Format:
@@ -73,8 +114,12 @@ def _format(audit: ModelAudit, label: str) -> Format:
 
 
 def _heading(audit: ModelAudit, label: str) -> str:
+    return capitalised(_with_unit(audit, label))
+
+
+def _with_unit(audit: ModelAudit, label: str) -> str:
     unit = getattr(audit.bench.finding, "unit", "") if audit.lower_is_better else ""
-    return capitalised(f"{label} ({unit})" if unit else label)
+    return f"{label} ({unit})" if unit else label
 
 
 def _aided(audit: ModelAudit) -> Iterator[str]:

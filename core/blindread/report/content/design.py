@@ -17,6 +17,12 @@ from blindread.report.tables import Cell, ItemLookup, Table, row
 from blindread.wording import joined
 
 LABELLED_BY_READER = ("tendency", "leave_one_out")
+_DIFFERENCES = (
+    "round_difference",
+    "subgroup_difference",
+    "concordance_difference",
+    "arm_difference",
+)
 _FIRST_COLUMNS = {
     "confidence": "Median confidence",
     "leave_one_out": "Left out",
@@ -66,7 +72,7 @@ def design_table(view: FindingView, kind: str) -> Table:
         labels, over = [str(category) for _, category in keys], view.label(next(iter(keys))[0])
     columns = [_FIRST_COLUMNS.get(kind, ""), "Items", *labels]
     title = SECTION_TITLES[kind]
-    of_shares = view.finding.categories and "difference" in kind
+    of_shares = view.finding.categories and kind in _DIFFERENCES
     of_shares = of_shares or (kind == "tendency" and any(category for _, category in keys))
     some = over and len(keys) < len(view.finding.categories)
     note = joined([_NOTES.get(kind, ""), _POINTS if of_shares else "", _COMMONEST if some else ""])
@@ -81,7 +87,7 @@ def design_figure(view: FindingView, kind: str) -> Figure | None:
     label = f"{table.over}: {table.columns[-1]}" if table.over else table.columns[-1]
     if kind != "onest":
         rows = [ForestRow(line[0].text, line[-1], [line[1]]) for line in table.rows]
-        span = None if kind == "tendency" or "difference" in kind else (0, 1)
+        span = None if kind in ("tendency", *_DIFFERENCES) else (0, 1)
         return Figure(table.title, Forest(rows, label, ["Items"], 0, span), table.note)
     results = [part.results[0] for part in _parts(view, kind)]
     sizes = np.array([result.details["panel_size"] for result in results], float)

@@ -12,6 +12,7 @@ from blindread.agreement.ratings import Codes, Ratings
 from blindread.agreement.spatial.summary import SpatialAgreement
 from blindread.report.content.names import Names
 from blindread.report.content.view import FindingView, names_patients
+from blindread.report.document import Section
 from blindread.store.record import StudyRecord
 from blindread.study.aims import Aims
 from blindread.study.protocol import Protocol
@@ -80,6 +81,7 @@ class Facts:
     protocol: Protocol | None
     record: StudyRecord | None
     drawn: Sequence[SpatialAgreement]
+    extra: Sequence[Section] = ()
 
     @property
     def title(self) -> str:

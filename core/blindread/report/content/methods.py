@@ -23,8 +23,9 @@ def methods_blocks(facts: Facts) -> list[Block]:
         joined([design(facts), sampling(facts), sample_size(facts)]),
         joined([procedure(facts.record), independence(facts.record)]),
         statistics(facts),
+        joined(dict.fromkeys(section.method for section in facts.extra)),
     ]
-    blocks: list[Block] = [Paragraph(text) for text in paragraphs]
+    blocks: list[Block] = [Paragraph(text) for text in paragraphs if text]
     if assumptions := facts.analysis.assumptions:
         blocks.append(Paragraph("The analysis also rests on the following."))
         blocks.append(Bullets([_nameless(line, facts) for line in assumptions]))

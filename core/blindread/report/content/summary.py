@@ -1,9 +1,8 @@
 """The first page: what was done, what was found, and what to be careful of."""
 
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
 
-from blindread.agreement.spatial.summary import SpatialAgreement
 from blindread.report.content.adjudication import adjudication_sentence, standing
 from blindread.report.content.arms import Comparison
 from blindread.report.content.cautions import cautions, few_patients
@@ -18,7 +17,7 @@ from blindread.report.content.sentences import (
 from blindread.report.content.spatial import overlap_sentence, title_of
 from blindread.report.content.view import FindingView
 from blindread.report.document import Block, Bullets, Paragraph
-from blindread.wording import counted, listed, panel
+from blindread.wording import counted, listed, panel, quoted
 
 Point = tuple[str, str]
 """A subject, and a sentence about it."""
@@ -40,21 +39,31 @@ def summary_blocks(facts: Facts, compared: Sequence[Comparison]) -> list[Block]:
     # The title is set twice as large.
     room -= sum(map(_lines, opening)) + 2 * (len(facts.title) // (_LETTERS_IN_A_LINE // 2 - 6))
     points: dict[str, list[str]] = {}
-    for subject, text in _points(views, compared, facts.drawn):
+    results = list(_results(views, compared, facts))
+    for subject, text in chain(results, _cautions(views)):
         longer = points | {subject: [*points.get(subject, ()), text]}
         if points and sum(_lines(" ".join([s, *texts])) for s, texts in longer.items()) > room:
             break
         points = longer
+    left_out = [(subject, text) for subject, text in results if text not in points.get(subject, ())]
     blocks: list[Block] = [*map(Paragraph, opening)]
     if plotted:
         blocks.append(overview_figure(plotted))
     if plotted and (rest := len(views) - len(plotted)):
         blocks.append(Paragraph(f"The table of results holds {rest:,} more.", aside=True))
-    if len(views) == 1:
+    if len(views) == 1 and not any(section.summary for section in facts.extra):
         blocks.append(Bullets([text for texts in points.values() for text in texts]))
     else:
         blocks.append(Bullets([*map(" ".join, points.values())], [f"{s}." for s in points]))
+    if left_out:
+        blocks.append(Paragraph(_no_room([s for s, _ in left_out if s not in points]), aside=True))
     return [*blocks, Paragraph(NOT_CORRECTNESS)]
+
+
+def _no_room(unmentioned: Sequence[str]) -> str:
+    subjects = [*map(quoted, dict.fromkeys(unmentioned))]
+    among = f", including {listed(subjects, 3)}" if subjects else ""
+    return f"The sections that follow hold further results{among}."
 
 
 def _lines(text: str) -> float:
@@ -81,12 +90,12 @@ def _opening(facts: Facts) -> Iterator[str]:
     yield " ".join(filter(None, parts))
 
 
-def _points(
-    views: Sequence[FindingView], compared: Sequence[Comparison], drawn: Sequence[SpatialAgreement]
+def _results(
+    views: Sequence[FindingView], compared: Sequence[Comparison], facts: Facts
 ) -> Iterator[Point]:
     """In order of weight, since the page may not hold them all."""
     foremost = [one for one in compared if one.primary] or compared
-    yield from ((one.title, text) for one in foremost for text in one.sentences)
+    yield from _in_turns([(one.title, text) for text in one.sentences] for one in foremost)
     verdicts: dict[str, list[str]] = {}
     for view in views:
         if view.primary or len(views) <= 4:
@@ -94,13 +103,22 @@ def _points(
             yield from ((view.title, text) for text in told if text)
         elif text := verdict(view):
             verdicts.setdefault(text, []).append(view.title)
-    yield from ((title_of(one), overlap_sentence(one, views[0])) for one in drawn)
+    yield from ((title_of(one), overlap_sentence(one, views[0])) for one in facts.drawn)
+    yield from ((section.title, section.summary) for section in facts.extra if section.summary)
     yield from ((listed(titles, 4), text) for text, titles in verdicts.items())
     if text := few_patients(max(views, key=lambda view: view.headline.basis.items)):
         yield "Few patients", text
     rest = [one for one in compared if one not in foremost]
-    yield from ((one.title, text) for one in rest for text in one.sentences)
+    yield from _in_turns([(one.title, text) for text in one.sentences] for one in rest)
+
+
+def _cautions(views: Sequence[FindingView]) -> Iterator[Point]:
     weakest = sorted(views, key=lambda view: (not view.primary, view.headline.value or 0))
     most = _MOST_CAUTIONS if len(views) > 1 else None
     each = [[(v.title, t) for t in cautions(v)[:most] if t != few_patients(v)] for v in weakest]
-    yield from (point for points in zip_longest(*each) for point in points if point)
+    return _in_turns(each)
+
+
+def _in_turns(subjects: Iterable[Sequence[Point]]) -> Iterator[Point]:
+    """Every subject gets its first sentence before any gets its second."""
+    return (point for points in zip_longest(*subjects) for point in points if point)
