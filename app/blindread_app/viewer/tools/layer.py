@@ -23,7 +23,7 @@ from blindread_app.viewer.tools.strokes import (
     on_screen,
 )
 
-COLOURS = ("#ffe600", "#35c8ff", "#ff9d2e", "#ffffff", "#d9b98a", "#b9a5ff", "#7f9cff", "#ff6b6b")
+COLOURS = ("#ffe600", "#35c8ff", "#ff9d2e", "#ffffff", "#d9b98a", "#b9a5ff", "#4d7cff", "#ff6b6b")
 """Light, since each is edged in ink and carries a label in ink. Green is the region's border."""
 TINT = 32
 LONG_OUTLINE = 2000
