@@ -23,7 +23,7 @@ class LastPage(QWidget):
     def __init__(self, close: Callable[[], object], outbox: Outbox | None) -> None:
         super().__init__()
         self._heading = label(role="title")
-        words = label(f"{IN_A_PACK if outbox else IN_A_STUDY} {OTHER_CASES}", "quiet")
+        words = label(f"{IN_A_PACK if outbox else IN_A_STUDY}\n{OTHER_CASES}", "quiet")
         for text in self._heading, words:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         leave = button("Close (Escape)", close)
