@@ -6,13 +6,10 @@ import pytest
 from hypothesis import given, strategies as st
 
 from blindread import Options
-from blindread.agreement.results import estimate_as_dict
 from blindread.report.build import build_report
 from blindread.report.content import counts, design, maps
 from blindread.report.content.measurements import bland_altman
-from blindread.report.content.names import Names
 from blindread.report.content.overview import overview_figure
-from blindread.report.content.pair_order import in_shown_order
 from blindread.report.content.sentences import sentences
 from blindread.report.content.view import finding_views
 from blindread.report.plots import Figure
@@ -309,53 +306,6 @@ def test_every_category_that_shares_the_least_agreement_is_named():
 def test_a_summary_of_measurements_has_no_empty_column_of_raw_agreement():
     frame = table_of(ana=[1.5, 2.5, 4.0], ben=[1.0, 3.5, 4.5])
     assert overview_figure([view_of(frame)]).plot.beside == ["", "Assessable"]
-
-
-@pytest.mark.parametrize("categories", [["no", "yes"], GRADES["finding"], None])
-def test_a_turned_pair_has_the_figures_of_an_analysis_in_that_order(categories):
-    findings = {"finding": categories}
-    frame = simulated(findings, 4, 30, rounds=2)
-    options = Options(interval="textbook", tolerance={} if categories else {"finding": 5})
-    found = load_analysed(frame, protocol_for(findings), options)
-    names = Names(found.ratings, shown=False)
-    order = names.ordered(found.ratings.readers)
-    assert order != list(found.ratings.readers)
-    again = load_analysed(frame, protocol_for(findings, readers=order), options).analysis
-    assert list(again.readers) == order
-
-    def figures(analysis):
-        arm = analysis.findings["finding"].arms[""]
-        for part, counted in enumerate([arm, arm.assessability]):
-            for r in counted.results:
-                numbers = estimate_as_dict(r.estimate) | {"se": getattr(r.estimate, "se", None)}
-                key = part, r.statistic, r.readers, r.category, r.rounds
-                yield from (((*key, name), n) for name, n in (numbers | r.details).items())
-            yield from (((part, t.readers, t.rounds), str(t.counts)) for t in counted.tables)
-        assert all(
-            len({*r.readers}) == 1 or r.readers == "all" for s in arm.sections for r in s.results
-        )
-
-    turned = in_shown_order(found.analysis, names)
-    assert dict(figures(turned)) == {
-        key: pytest.approx(one, rel=1e-4, abs=1e-4) if isinstance(one, float) else one
-        for key, one in figures(again)
-    }
-
-
-@pytest.mark.parametrize("readers", [2, 3, 4])
-def test_no_pair_gives_away_the_order_of_the_protocol(readers):
-    findings = GRADES | {"size": None}
-    frame = simulated(findings, readers, 12)
-    everyone = sorted(set(frame.reader))
-    for order in everyone, everyone[::-1]:
-        document = report_of(frame, protocol_for(findings, readers=order))
-        titles = [block.title for kind in (Table, Figure) for block in document.every(kind)]
-        text = " ".join([*titles, *plain_text(document.sections).split()])
-        pairs = re.findall(r"Reader (\d) (?:−|minus|and|against) Reader (\d)", text)
-        for table in document.data():
-            pairs += [re.findall(r"Reader (\d)", " ".join(c.text for c in r)) for r in table.rows]
-        assert pairs
-        assert all(list(pair) == sorted(pair) for pair in pairs)
 
 
 @pytest.mark.parametrize("letters", [12, 22, 32])

@@ -53,11 +53,12 @@ def test_each_printed_format_holds_the_table_and_the_engines_numbers(rare, suffi
     assert "92.0%" in text_of(output)
 
 
-def test_the_workbook_holds_every_number_of_the_json_unrounded(tmp_path):
+@pytest.mark.parametrize("names", [True, False])
+def test_the_workbook_holds_every_number_of_the_json_unrounded(tmp_path, names):
     findings = {"grade": ["none", "low", "high"], "depth": None}
     simulated(findings, 3, 20, rounds=2).to_csv(table := tmp_path / "ratings.csv", index=False)
     write_protocol(protocol_for(findings), protocol := tmp_path / "protocol.toml")
-    export_report(table, output := tmp_path / "report.xlsx", protocol=protocol, names=True)
+    export_report(table, output := tmp_path / "report.xlsx", protocol=protocol, names=names)
     printed = json.loads(blindread.agree(table, protocol).to_json())
     sheet = pd.read_excel(output, "All statistics", engine="calamine").query(
         "Analysis == 'Agreement'"

@@ -14,7 +14,6 @@ from blindread.report.content.facts import Facts
 from blindread.report.content.methods import methods_blocks
 from blindread.report.content.names import Names
 from blindread.report.content.overview import overview_table
-from blindread.report.content.pair_order import in_shown_order
 from blindread.report.content.spatial import spatial_sections
 from blindread.report.content.summary import summary_blocks
 from blindread.report.content.view import finding_views
@@ -41,7 +40,6 @@ def build_report(
     """`protocol` is for ratings from a table. `extra` sections follow the results."""
     protocol = record.protocol if record else protocol
     called = Names(ratings, shown=names, record=record)
-    analysis = in_shown_order(analysis, called)
     views = finding_views(ratings, analysis, called, protocol)
     facts = Facts(ratings, analysis, views, called, protocol, record, drawn, extra)
     compared = sorted(arms.comparisons(views, facts.aims), key=lambda one: not one.primary)

@@ -1,6 +1,7 @@
 """The counts behind a finding with categories: who answered what."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,8 @@ _MOST_HEADING_LETTERS = 60
 
 def pair_table(view: FindingView, table: PairTable, *, assessability: bool = False) -> Table:
     """The full table of two readers, or of two rounds of one, with its marginals."""
+    if view.names.place(table.readers[0]) > view.names.place(table.readers[1]):
+        table = replace(table, readers=table.readers[::-1], counts=table.counts.T)
     first, second = map(view.names.person, table.readers)
     title = f"{first} against {second}"
     if table.rounds:

@@ -6,7 +6,7 @@ from functools import partial
 from blindread.agreement.ratings import State
 from blindread.agreement.registry import KAPPA_SUFFIXES, STATISTICS
 from blindread.agreement.results import Result
-from blindread.report.content.view import FindingView, When, Who
+from blindread.report.content.view import FindingView, Two, When, Who
 from blindread.report.tables import SHARE, Cell, Table, row
 from blindread.wording import counted
 
@@ -114,10 +114,15 @@ def category_table(view: FindingView) -> Table:
 
 
 def pairs_table(view: FindingView) -> Table:
+    def named(pair: Two) -> Two:
+        """In order, unless the order gives a difference its sign."""
+        first, second = view.names.ordered(pair) if view.finding.categories else pair
+        return first, second
+
     statistics = _pair_columns(view)
     link = "and" if view.finding.categories else "−"
     rows = [
-        row(view.names.pair(pair, link), *_pair_cells(view, statistics, pair, None))
+        row(view.names.pair(named(pair), link), *_pair_cells(view, statistics, pair, None))
         for pair in view.pairs
     ]
     note = "" if view.finding.categories else "Differences are the first reader minus the second."
