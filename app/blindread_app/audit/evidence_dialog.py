@@ -16,7 +16,7 @@ from blindread_app.widgets.file_dialogs import TABLES, ask_to_open
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, holder, row
 from blindread_app.widgets.numbers import fields
 from blindread_app.widgets.status import StatusLine
-from blindread_app.widgets.text import button, label
+from blindread_app.widgets.text import button, label, make_default
 
 WORDS = (
     "The predictor is a Python file that defines predictor, from a bag's features to class "
@@ -63,7 +63,7 @@ class EvidenceDialog(QDialog):
         buttons = row(STRETCH, button("Cancel", self.reject), go_on)
         parts = label(words, "quiet"), fields(*rows), column(self.status, buttons)
         self.setLayout(column(*parts, gap=WIDE, margin=PAGE))
-        go_on.setDefault(True)
+        make_default(go_on)
 
     def _with_chooser(self, field: QLineEdit, kinds: str) -> QWidget:
         def choose() -> None:

@@ -30,11 +30,10 @@ class ConflictsDialog(QDialog):
         self._for_all = QCheckBox("Keep the version with this number for every item")
         self._status = StatusLine()
         keep = button("Keep this version", self._keep, primary=True)
-        close = button("Close", self.accept)
-        buttons = row(self._for_all, STRETCH, close, keep)
+        buttons = row(self._for_all, STRETCH, button("Close", self.accept), keep)
         parts = label(ADVICE, "quiet"), self.versions, self.reason, self._status, buttons
         self.setLayout(column(*parts, gap=WIDE, margin=PAGE))
-        make_default(keep, before=close)
+        make_default(keep)
         self._worker = Worker(self)
         self._worker.failed.connect(self._status.complain)
         self._worker.busy_changed.connect(keep.setDisabled)

@@ -23,8 +23,8 @@ from blindread_app.widgets.tasks import Worker, run_with_progress
 from blindread_app.widgets.text import button, label
 
 INTRODUCTION = (
-    "One label for each item, by a declared rule. Ties stay unresolved, and no reading is changed. "
-    "A reference is not the truth: readers can share an error."
+    "One label for each item, by a declared rule. Tied categories stay unresolved, and no reading "
+    "is changed. A reference is not the truth: readers can share an error."
 )
 REGIONS = "Labelled regions for QuPath…"
 _WORDS = {"threshold": "Vote fraction", "dawid-skene": "Dawid-Skene, or STAPLE for outlines"}

@@ -15,7 +15,7 @@ from blindread_app.importing.mapper import ColumnMapper
 from blindread_app.widgets.file_dialogs import TABLES, ask_to_open
 from blindread_app.widgets.layout import GAP, PAGE, STRETCH, column, row
 from blindread_app.widgets.tasks import Worker, run_with_progress
-from blindread_app.widgets.text import button, label, text_box
+from blindread_app.widgets.text import button, label, make_default, text_box
 
 
 def ask_for_table(
@@ -60,7 +60,7 @@ class ImportDialog(QDialog):
         self.setLayout(layout := column(heading, self.mapper, lower, buttons, gap=GAP, margin=PAGE))
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
-        self.import_button.setDefault(True)
+        make_default(self.import_button)
         self._worker = Worker(self)
         self._worker.failed.connect(self._show_problems)
         self.mapper.changed.connect(self.try_again)

@@ -53,6 +53,7 @@ class ProtocolEditor(QWidget):
         self.templates.aboutToShow.connect(self._list_templates)
         start = QPushButton("Start from a template")
         start.setMenu(self.templates)
+        start.setAutoDefault(True)  # So that Enter opens it, as it presses every other button.
         actions = row(
             *([] if running else [start]),
             button("Open protocol.toml…", lambda: ask_to_open(self, "Open", PROTOCOLS, self._open)),

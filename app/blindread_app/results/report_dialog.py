@@ -13,7 +13,7 @@ from blindread_app.widgets.file_dialogs import ask_to_save
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.messages import tell
 from blindread_app.widgets.tasks import run_with_progress
-from blindread_app.widgets.text import button, clipped, label
+from blindread_app.widgets.text import button, clipped, label, make_default
 
 if TYPE_CHECKING:
     from blindread_app.results.settings import Settings
@@ -43,7 +43,7 @@ class ReportDialog(QDialog):
         go_on = button("Choose format and place…", self._ask_where, primary=True)
         buttons = row(STRETCH, button("Cancel", self.reject), go_on)
         self.setLayout(column(*parts, buttons, gap=WIDE, margin=PAGE))
-        go_on.setDefault(True)
+        make_default(go_on)
 
     def _ask_where(self) -> None:
         owner, path, settings = self._owner, self._path, self._settings

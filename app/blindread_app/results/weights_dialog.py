@@ -10,7 +10,7 @@ from blindread.exchange.numbers import parse_numbers
 from blindread.study.findings import Finding
 from blindread_app.widgets.layout import PAGE, STRETCH, WIDE, column, row
 from blindread_app.widgets.status import StatusLine
-from blindread_app.widgets.text import button, label
+from blindread_app.widgets.text import button, label, make_default
 
 EXPLAINED = (
     "Give each pair of answers credit from 0, for none, to 1, for as good as the same answer. "
@@ -46,7 +46,7 @@ class WeightsDialog(QDialog):
         buttons = row(STRETCH, button("Cancel", self.reject), use)
         parts = label(finding.title, "heading"), label(EXPLAINED), self.grid, self._status, buttons
         self.setLayout(column(*parts, gap=WIDE, margin=PAGE, grow=self.grid))
-        use.setDefault(True)
+        make_default(use)
         self.resize(min(420 + 70 * size, 1100), min(300 + 30 * size, 680))
 
     def _take(self, one: int, other: int) -> None:

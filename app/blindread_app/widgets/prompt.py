@@ -57,7 +57,7 @@ class Prompt(QDialog):
         bottom = column(self.status, row(STRETCH, cancel, act))
         title = label(heading, "heading")
         self.setLayout(column(title, *explanation, table, bottom, gap=WIDE, margin=PAGE))
-        make_default(act, before=cancel)
+        make_default(act)
         next((field for field in fields.values() if not _text(field)), act).setFocus()
         self._worker = Worker(self)
         self._worker.failed.connect(self._refuse)

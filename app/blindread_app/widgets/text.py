@@ -55,10 +55,11 @@ def button(
     return widget
 
 
-def make_default(action: QPushButton, before: QPushButton) -> None:
-    """Once a dialog is laid out: Enter presses `action`, and Tab reaches it `before` the other."""
+def make_default(action: QPushButton) -> None:
+    """Once a dialog is laid out: Enter presses it, and Tab reaches it ahead of Cancel."""
     action.setDefault(True)
-    QWidget.setTabOrder(action, before)
+    if cancel := action.previousInFocusChain():
+        QWidget.setTabOrder(action, cancel)
 
 
 def without_mnemonics(text: str) -> str:

@@ -40,11 +40,11 @@ class SamplingDialog(QDialog):
         form.addRow("Tissue, at least", self.tissue)
         form.addRow("Seed", self.seed)
         form.addRow("", self.only_this)
-        cancel, act = button("Cancel", self.reject), button("Sample", self.accept, primary=True)
+        act = button("Sample", self.accept, primary=True)
         parts = label("Sample regions of tissue", "heading"), label(WORDS, "quiet"), form
-        buttons = row(STRETCH, cancel, act)
+        buttons = row(STRETCH, button("Cancel", self.reject), act)
         self.setLayout(column(*parts, buttons, gap=WIDE, margin=PAGE))
-        make_default(act, before=cancel)
+        make_default(act)
         self.accepted.connect(then)
 
     @property

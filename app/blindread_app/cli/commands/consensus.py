@@ -43,7 +43,7 @@ def consensus(
         Path | None, typer.Option(help="A folder for a file for each slide, which QuPath opens.")
     ] = None,
 ) -> None:
-    """Derive one label for each item by a declared rule. Ties stay unresolved."""
+    """Derive one label for each item by a declared rule. Tied categories stay unresolved."""
     from blindread.agreement.consensus import tables
     from blindread.workflow.results import reference_export as export
     from blindread.workflow.results.references import load_references

@@ -49,7 +49,8 @@ def adjudication_blocks(record: StudyRecord, names: Names, ratings: Ratings) -> 
     revised = sum(one.superseded for one in record.adjudications)
     stale = len(record.adjudications) - len(made) - revised
     text = (
-        f"{adjudication_sentence(record)} A case is one finding of one item. The initial readings, "
+        f"{adjudication_sentence(record)} A case is one finding of one item"
+        f"{' in one arm' if record.protocol.design.arms else ''}. The initial readings, "
         "and so all figures of agreement, are unchanged by adjudication."
     )
     text += f" Decisions that were later revised: {revised:,}." if revised else ""
