@@ -88,7 +88,7 @@ def exchange(user, start, folder):
     progress = page("Progress")
     user.with_file(progress, "Export readings", folder / "exported readings.csv")
     user.dismiss()
-    export_reports(user, progress, folder)
+    export_reports(user, progress, folder / "study")
     user.with_file(page("Import"), "Import reference", folder / "resection.csv")
     user.click(window("ReferenceImport"), "Import")
     user.with_file(main.page, "Import items", folder / "more.csv")
@@ -100,16 +100,16 @@ def exchange(user, start, folder):
     user.with_file(main.page, "Collect", folder / "pack.blindread")
 
 
-def export_reports(user, page, folder):
+def export_reports(user, page, stem):
     for kind in "html", "pdf", "docx", "xlsx":
         user.click(page, "Export report")
-        user.with_file(window("ReportDialog"), "Choose format", folder / f"report.{kind}")
+        user.with_file(window("ReportDialog"), "Choose format", stem.with_suffix(f".{kind}"))
         user.dismiss()
 
 
 def scripts(user, start, folder):
     user.with_file(start, "Analyse ratings", folder / "scripts.csv")
-    export_reports(user, window("TableWindow"), folder)
+    export_reports(user, window("TableWindow"), folder / "scripts")
 
 
 def drawings(user, start, folder):
