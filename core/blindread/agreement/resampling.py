@@ -21,6 +21,8 @@ MIN_PATIENTS = 5
 """With fewer, the widened percentiles lie beyond the most extreme of 2,000 resamples."""
 MAX_UNITS = 1000
 """More patients are dealt into this many groups, which adds no more noise than resampling does."""
+IN_A_PRODUCT = 12
+"""Pairs or readers. One wide product takes half the time of several narrow ones."""
 
 TOO_FEW_PATIENTS = Undefined(f"A bootstrap interval needs at least {MIN_PATIENTS} patients.")
 NO_SPREAD = Undefined("Every resample gives the same value, so the data set no interval.")

@@ -19,6 +19,7 @@ from blindread.agreement.outcome import PairTable
 from blindread.agreement.pairing import NOTHING_SHARED, Pair
 from blindread.agreement.ratings import Codes, Floats
 from blindread.agreement.resampling import (
+    IN_A_PRODUCT,
     MIN_PATIENTS,
     SMOOTHED,
     TOO_FEW_PATIENTS,
@@ -30,7 +31,6 @@ from blindread.agreement.textbook import textbook_interval
 
 Row = tuple[str, str | None, Estimate | Undefined, Mapping[str, float | str]]
 """A result's statistic, category, estimate and details."""
-PAIRS_IN_A_PRODUCT = 12
 NO_DETAILS: Mapping[str, float | str] = {}
 
 
@@ -136,9 +136,8 @@ class PairAnalyser:
     def _totals(self, pairs: Sequence[Pair]) -> Iterator[Floats]:
         """Each distinct term is multiplied once: a reader's own recur in all of their pairs."""
         known: dict[bytes, Floats] = {}
-        # One wide product takes half the time of several narrow ones.
-        for start in range(0, len(pairs), PAIRS_IN_A_PRODUCT):
-            group = pairs[start : start + PAIRS_IN_A_PRODUCT]
+        for start in range(0, len(pairs), IN_A_PRODUCT):
+            group = pairs[start : start + IN_A_PRODUCT]
             sums = (self._sums(pair).T.astype(np.float32, order="C") for pair in group)
             terms = [[term.tobytes() for term in own] for own in sums]
             if len(known) * self._options.resamples > CELLS_AT_ONCE:

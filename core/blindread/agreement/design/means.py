@@ -1,32 +1,52 @@
 """Means over items, with intervals that resample patients."""
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from math import sqrt
 
 import numpy as np
 
 from blindread.agreement.ratings import Floats
-from blindread.agreement.resampling import BAYESIAN, SMOOTHED, Resampler, effective_count
+from blindread.agreement.resampling import (
+    BAYESIAN,
+    IN_A_PRODUCT,
+    SMOOTHED,
+    Resampler,
+    effective_count,
+)
 from blindread.agreement.results import Basis, Estimate
 
 
 def mean_estimates(
-    sums: Floats, basis: Basis, weights: Resampler, prior: Floats | None
+    samples: Iterable[tuple[Floats, Basis]], weights: Resampler, prior: Floats | None
+) -> Iterator[tuple[list[Estimate], Basis]]:
+    """A sample's sums are units by terms, of which the first counts items.
+
+    `prior` is terms by resamples.
+    """
+    remaining = iter(samples)
+    while group := list(islice(remaining, IN_A_PRODUCT)):
+        if weights.options.interval == "none":
+            yield from ((list(map(Estimate, _means(*one).tolist())), one[1]) for one in group)
+            continue
+        stacked = np.hstack([sums for sums, _ in group])
+        size = np.maximum(np.abs(stacked).max(0), 1e-300) if prior is None else np.ones(1)
+        totals = np.split(weights.totals(stacked / size) * size[:, None], len(group))
+        for (sums, basis), own in zip(group, totals, strict=True):
+            yield _with_intervals(sums, basis, own, weights, prior), basis
+
+
+def _means(sums: Floats, basis: Basis) -> Floats:
+    return np.asarray(sums[:, 1:].sum(0) / basis.items)
+
+
+def _with_intervals(
+    sums: Floats, basis: Basis, totals: Floats, weights: Resampler, prior: Floats | None
 ) -> list[Estimate]:
-    """`sums` is units by terms, and `prior` is terms by resamples. The first term counts items."""
-    means = sums[:, 1:].sum(0) / basis.items
-    if weights.options.interval == "none":
-        return [Estimate(mean) for mean in means.tolist()]
-    size = np.maximum(np.abs(sums).max(0), 1e-300) if prior is None else np.ones(sums.shape[1])
-    totals = weights.totals(sums / size) * size[:, None]
     if prior is not None and weights.options.interval != "percentile":
         totals += prior * sqrt(basis.items / basis.patients)
     with np.errstate(invalid="ignore"):
         draws = totals[1:] / totals[0]
-    intervals = weights.intervals(
-        means,
-        draws,
-        basis.patients,
-        BAYESIAN if prior is None else SMOOTHED,
-        effective_count(sums[:, 0]),
-    )
+    means, method = _means(sums, basis), BAYESIAN if prior is None else SMOOTHED
+    intervals = weights.intervals(means, draws, basis.patients, method, effective_count(sums[:, 0]))
     return [Estimate(*parts) for parts in zip(means.tolist(), intervals, strict=True)]

@@ -53,7 +53,7 @@ def added_readers(
         patient = ratings.patient[items[enough]]
         basis = Basis(len(patient), count_distinct(patient), readers)
         sums = weights.sums(weights.unit[patient], None, terms)
-        [estimate] = mean_estimates(sums, basis, weights, prior)
+        [([estimate], _)] = mean_estimates([(sums, basis)], weights, prior)
         details: dict[str, float | str] = {"panel_size": size}
         if band is not None:
             details |= {

@@ -9,7 +9,7 @@ from blindread.agreement.design.means import mean_estimates
 from blindread.agreement.options import Options
 from blindread.agreement.outcome import Section
 from blindread.agreement.pairing import comparable_values, count_distinct
-from blindread.agreement.ratings import FindingRatings, Floats, Ratings
+from blindread.agreement.ratings import Codes, FindingRatings, Floats, Ratings
 from blindread.agreement.registry import register
 from blindread.agreement.resampling import resampler
 from blindread.agreement.results import Basis, Result
@@ -41,16 +41,20 @@ def tendencies(
         totals, prior = np.array([np.bincount(rows.item, change)], float), None
     by_reader = np.argsort(rows.reader.astype(np.uint16), kind="stable")
     readers, counts = np.unique(rows.reader, return_counts=True)
-    for reader, own in zip(readers, np.split(by_reader, counts.cumsum()[:-1]), strict=True):
+
+    def sample(own: Codes) -> tuple[Floats, Basis]:
         item = rows.item[own]
         given = scores[:, code[own]] if categories else change[None, own]
         excess = given - (totals[:, item] - given) / (count[item] - 1)
         patient = ratings.patient[item]
         basis = Basis(len(item), count_distinct(patient), len(readers))
-        sums = weights.sums(weights.unit[patient], None, *excess)
-        estimates = zip(keys, mean_estimates(sums, basis, weights, prior), strict=True)
+        return weights.sums(weights.unit[patient], None, *excess), basis
+
+    means = mean_estimates(map(sample, np.split(by_reader, counts.cumsum()[:-1])), weights, prior)
+    for reader, (estimates, basis) in zip(readers, means, strict=True):
         results = (
-            Result(name, "all", basis, e, category, arm=arm) for (name, category), e in estimates
+            Result(name, "all", basis, estimate, category, arm=arm)
+            for (name, category), estimate in zip(keys, estimates, strict=True)
         )
         yield Section("tendency", ratings.readers[reader], tuple(results))
 

@@ -91,4 +91,5 @@ class SpatialAgreement:
         weights = resampler(int(self.patient.max()) + 1, options)
         sums = weights.sums(weights.unit[patient], None, np.array(list(means.values())))
         basis = Basis(len(means), count_distinct(patient), 2)
-        return mean_estimates(sums, basis, weights, None)[0]
+        [([estimate], _)] = mean_estimates([(sums, basis)], weights, None)
+        return estimate
