@@ -126,7 +126,7 @@ def test_an_item_is_not_mistaken_for_a_summary(saved, row):
         ("Average,SD", ()),
         ("X,Y", ()),
         ("SD", ("SD",)),
-        ("NR", ()),
+        *((name, ()) for name in ("NR", "Centre (ID)", "Vote sum", "Score sum", "Row means,SD")),
         *((name, (name,)) for name in ("Dr Sum", "Sum Wai", "J. Means", "Lab (Leeds)")),
         ("Max,Lab 1", ("Lab 1", "Max")),
     ],
@@ -142,8 +142,12 @@ def test_further_columns_of_numbers_are_readers_only_if_they_may_be(saved, furth
     [
         ("Mittelwert 13.5 26 18.5 28", False),
         ("Summe 27 52 37 56", False),
+        ("Summe,Mittel 27,13.5 52,26 37,18.5 56,28", False),
         ("cho 13 26 19 28", True),
         ("NR 14 25 14 30", True),
+        ("NO 10 35 20 28", True),
+        ("NO 1 1 2 2", False),
+        ("NO 3 1 4 2", False),
     ],
 )
 def test_a_last_column_is_known_by_what_it_holds(saved, cells, is_reader):
@@ -156,7 +160,11 @@ def test_a_reader_who_calls_whatever_another_does_is_no_sum(saved):
     assert len(read_ratings(saved("\n".join(["item,ana,ben,cho", *rows]))).readers) == 3
 
 
-@pytest.mark.parametrize("names", ["XY", "XYZ"])
+def test_coordinates_are_no_readers_even_beside_a_single_one(saved):
+    assert read_ratings(saved("item,x,y,ana\n1,10,20,low\n2,30,50,high")).readers == ("ana",)
+
+
+@pytest.mark.parametrize("names", ["XY", "XYZ", "VWXYZ"])
 def test_readers_may_be_called_as_the_axes(saved, names):
     rows = [row + ",20" * (len(names) - 2) for row in MEASURED]
     assert read_ratings(saved("\n".join([",".join(["item", *names]), *rows]))).readers == (*names,)

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 from typing import Literal
 
 import numpy as np
 
+from blindread.agreement.ratings import Floats
 from blindread.errors import InputError
 from blindread.exchange.numbers import parse_numbers
 from blindread.exchange.ratings_values import answer_matcher, is_state
@@ -47,7 +49,7 @@ _NOT_ANSWERS = REMARKS.union(
 )
 _NOT_FINDINGS = _NOT_ANSWERS | {"x", "y", "total", "sum", "mean", "average", "median", "sd"}
 _AXES = {"x", "y", "z"}
-"""Coordinates beside other readers, and otherwise readers themselves."""
+_CODES = {"id", "code", "no", "nr", "number", "name", "#"}
 _VALUE_SYNONYMS = "rating", "answer", "response", "score", "result", "label", "grade"
 
 
@@ -111,8 +113,7 @@ def _reader_columns(columns: list[Column], protocol: Protocol | None) -> list[Co
     declared = matcher(protocol.readers if protocol else ())
     names = [heading(column.name) for column in columns]
     plausible = [c for c in columns if declared(c.name) or _may_be_a_reader(c, names)]
-    axes = [c for c in plausible if heading(c.name) in _AXES and not declared(c.name)]
-    if len(axes) > 1 and len(plausible) - len(axes) > 1:
+    if _has_coordinates({heading(column.name) for column in plausible}):
         plausible = [c for c in plausible if heading(c.name) not in _AXES or declared(c.name)]
     findings = protocol.recorded if protocol else ()
     category = answer_matcher([c for finding in findings for c in finding.categories])
@@ -127,8 +128,10 @@ def _reader_columns(columns: list[Column], protocol: Protocol | None) -> list[Co
     ]
     if len(alike) < 2:
         return plausible
-    *others, last = alike
-    return others if not declared(last.name) and sums_up(last, others) else alike
+    for others, last in (alike[:-2], alike[-2:]), (alike[:-1], alike[-1:]):
+        if all(not declared(column.name) and sums_up(column, others) for column in last):
+            return others
+    return alike
 
 
 def _may_be_a_reader(column: Column, headings: Sequence[str]) -> bool:
@@ -136,13 +139,24 @@ def _may_be_a_reader(column: Column, headings: Sequence[str]) -> bool:
     if SUMMARY.search(bare := heading(words).rstrip(".:")):
         return False
     if bare in _PLACES and aside:
-        return True
+        return heading(aside).rstrip(".)") not in _CODES
     if column.name in ("NO", "NR"):  # Someone's initials, unless it numbers the rows.
-        numbers = parse_numbers(column.texts)
-        return len(numbers) < len(column.codes) or bool((numbers % 1 != 0).any())
+        return not _counts_up(parse_numbers(column.texts)[column.codes])
     if bare == "sd":  # Someone's initials, unless there is a mean beside it.
         return not any(map(SUMMARY.search, headings))
     return bare not in _NOT_ANSWERS
+
+
+def _has_coordinates(names: set[str]) -> bool:
+    """Rather than readers who are X and Y alone, or lettered all the way up to those."""
+    return {"x", "y"} <= names and "".join(sorted(names)) not in ascii_lowercase
+
+
+def _counts_up(numbers: Floats) -> bool:
+    """In the order of the rows, or as it was before they were sorted."""
+    numbers = numbers[~np.isnan(numbers)]
+    is_each_once = np.array_equal(np.sort(numbers), np.arange(len(numbers)) + 1)
+    return len(numbers) > 1 and (is_each_once or bool((np.diff(numbers) >= 0).all()))
 
 
 def _kinds_of_answer(column: Column, category: Callable[[str], str | None]) -> set[object]:

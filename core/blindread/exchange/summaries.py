@@ -13,7 +13,10 @@ from blindread.exchange.table import Column, Table
 
 _STATISTIC = r"(?:sub)?totals?|mean|averages?|avg|medians?|st(?:d|andard)?\.? ?dev\w*|std"
 _ALSO_SURNAMES = "sums?|means"
-SUMMARY = re.compile(rf"(?i)\b(?:{_STATISTIC})\b|^(?:{_ALSO_SURNAMES})(?: of .*| scores?)?$")
+_OF_WHAT = "(?:row|score|vote|rating|reader|rater|grade|panel)s?"
+SUMMARY = re.compile(
+    rf"(?i)\b(?:{_STATISTIC})\b|^(?:{_OF_WHAT} )?(?:{_ALSO_SURNAMES})(?: of .*| {_OF_WHAT})?$"
+)
 # The whole name, since "total gastrectomy 3" is an item.
 _SUMMARY_ROW = (
     rf"\0(?i:(?:grand |overall |column )?(?:{_STATISTIC}|{_ALSO_SURNAMES}|sd|overall|count"
@@ -69,7 +72,7 @@ def _rows_that_sum_up(table: Table, value: Floats) -> Mask:
 
 def _is_sum_or_mean(values: Floats, sums: Floats, counts: Floats | int) -> bool:
     """As far as the values' decimals show."""
-    decimals = next((n for n in range(6) if (values.round(n) == values).all()), 6)
+    decimals = next((n for n in range(12) if (values.round(n) == values).all()), 12)
     # Among whole numbers, such as grades, one that equals the rounded mean is no rarity.
     rounding = 0.501 / 10**decimals if decimals else 0
     return any(np.allclose(values, each, 1e-9, rounding) for each in (sums, sums / counts))
