@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 from blindread_app.widgets.layout import row
 from blindread_app.widgets.prompt import Prompt
 from blindread_app.widgets.text import button, text_box
-from tests.windows import opened, press, repeat
+from tests.windows import click, opened, press, repeat
 
 
 def test_enter_presses_the_button_that_has_the_focus_and_only_once_if_held(qtbot):
@@ -15,6 +15,14 @@ def test_enter_presses_the_button_that_has_the_focus_and_only_once_if_held(qtbot
     repeat(window, Qt.Key.Key_Return)
     press(window, "Tab", "Enter")
     assert pressed == [1, 2]
+
+
+def test_enter_does_not_repeat_a_click(qtbot):
+    pressed, window = [], QWidget()
+    window.setLayout(row(button("Remove", lambda: pressed.append(1))))
+    click(opened(qtbot, window), "Remove")
+    press(window, "Return")
+    assert pressed == [1]
 
 
 def test_tab_leads_from_a_prompt_s_text_to_its_action_and_then_to_cancel(qtbot):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QPushButton, QWidget
 
 Role = Literal["", "title", "heading", "strong", "quiet", "problem", "good", "notice"]
@@ -29,9 +29,20 @@ def text_box(content: str = "", example: str = "") -> QPlainTextEdit:
 
 
 class _Button(QPushButton):
+    _was_clicked = False
+    """Then it has the focus unnoticed, and an Enter is hardly meant for it."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._was_clicked = True
+        super().mousePressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._was_clicked = False
+        super().focusOutEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Qt obeys Enter only in dialogs, and there again and again while it is held down."""
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if self._was_clicked or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
         elif not event.isAutoRepeat():
             self.click()
