@@ -149,14 +149,15 @@ def decide(session, finding, outcome):
 
 
 @pytest.fixture
-def chained(make_study):
+def chained(make_study, request):
     """Size is asked only after a grade, and that only if the item is evaluable. All differ."""
     findings = [
         {"name": "evaluable", "scale": "binary", "categories": ["yes", "no"]},
         GRADE | {"ask_if": {"evaluable": ["yes"]}},
         SIZE | {"ask_if": {"grade": ["low", "high"]}},
     ]
-    path = make_study(items=1, readers=["ana", "ben", "cho"], findings=findings)
+    rules = getattr(request, "param", {})
+    path = make_study(items=1, readers=["ana", "ben", "cho"], findings=findings, adjudication=rules)
     for reader, given in ("ana", ("yes", "low", 1)), ("ben", ("yes", "high", 2)), ("cho", "no"):
         read_all(path, reader, [given])
     return path
@@ -185,6 +186,39 @@ def test_a_pack_that_skipped_cases_leaves_the_study_nothing_to_decide(chained, t
     assert [*grade.status, *size.status] == 2 * [reference.Status.SKIPPED]
     with pytest.raises(InputError, match="No case is waiting"):
         pack_for_adjudicator(chained, ["judge"], tmp_path / "another")
+
+
+@pytest.mark.parametrize("chained", [{"mode": "tie-break"}], indirect=True)
+def test_a_blind_form_asks_no_more_than_the_queue_lists(chained):
+    with AdjudicationSession.open(chained, "first") as session:
+        hearing = session.hear(session.cases[0])
+        for value in "no", "low", 1:
+            hearing.blind_form.give(hearing.blind_form.current, Value(value))
+        session.submit_blind_form(hearing)
+        decide(session, "evaluable", Value("no"))
+    with AdjudicationSession.open(chained, "second") as session:
+        [case] = session.cases
+        assert [f.name for f in session.hear(case).blind_form.protocol.findings] == ["evaluable"]
+
+
+def test_the_report_counts_the_cases_that_a_decision_made_needless(chained, tmp_path):
+    with AdjudicationSession.open(chained, "judge") as session:
+        decide(session, "evaluable", Value("no"))
+    blindread.export_report(chained, report := tmp_path / "report.html")
+    assert "made needless: 2." in report.read_text("utf-8")
+    assert "queue still holds" not in report.read_text("utf-8")
+
+
+def test_one_decision_skips_a_finding_though_its_other_condition_is_unresolved(make_study):
+    gates = [{"name": name, "scale": "binary", "categories": ["yes", "no"]} for name in "ab"]
+    path = make_study(items=1, findings=[*gates, SIZE | {"ask_if": {"a": ["yes"], "b": ["yes"]}}])
+    read_all(path, "ana", [("yes", "yes", 1)])
+    read_all(path, "ben", [("no", "no")])
+    with AdjudicationSession.open(path, "judge") as session:
+        decide(session, "a", Value("no"))
+        decide(session, "b", Unresolved())
+    *_, size = load_references(path, Rule("adjudicated")).made
+    assert [*size.status] == [reference.Status.SKIPPED]
 
 
 def test_what_follows_several_ticks_is_skipped_only_when_all_are_denied(make_study):

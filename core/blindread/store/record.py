@@ -83,6 +83,8 @@ class StudyRecord:
     """The names of every patient, item and slide file, for keeping them out of free text."""
     awaiting_adjudication: int | None = None
     """None where the queue, whose rules lie above the store, was not consulted."""
+    spared_cases: int = 0
+    """Those that a decision on an earlier finding made needless."""
 
     @property
     def protocol(self) -> Protocol:

@@ -1,11 +1,12 @@
 """Which findings a form asks, and what follows from the answers."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from blindread.study.answers import Answer, NotAssessable, Value
-from blindread.study.checklist import Checklist, FormFinding
+from blindread.study.checklist import YES, Checklist, FormFinding
 from blindread.study.derivation import Derivation
 from blindread.study.findings import ListedFinding
 
@@ -40,6 +41,27 @@ def course(findings: Sequence[FormFinding], answers: Mapping[str, Answer]) -> Co
                 sources = [reached[name] for name in names]
                 derived[finding.name] = _following(finding, finding.derived, sources, given)
     return Course(tuple(reached.values()), derived)
+
+
+def ruled_out(findings: Sequence[FormFinding], decided: Mapping[str, Answer]) -> set[str]:
+    """The findings that are not asked, whatever becomes of those that are not `decided`."""
+    by_name: dict[str, FormFinding] = {}
+    skipped: set[str] = set()
+
+    def rules_out(name: str, wanted: Collection[str]) -> bool:
+        if isinstance(source := by_name.get(name), Checklist):
+            return all(rules_out(source.part_name(category), [YES]) for category in wanted)
+        answer = decided.get(name)
+        return answer is not None and not (isinstance(answer, Value) and answer.value in wanted)
+
+    for finding in findings:
+        by_name[finding.name] = finding
+        sources = *finding.ask_if, *(finding.derived.of if finding.derived else ())
+        if skipped.intersection(sources) or any(starmap(rules_out, finding.ask_if.items())):
+            skipped.add(finding.name)
+            if isinstance(finding, Checklist):
+                skipped.update(map(finding.part_name, finding.categories))
+    return skipped
 
 
 def check_logic(findings: Sequence[FormFinding]) -> None:

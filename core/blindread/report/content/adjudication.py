@@ -53,6 +53,8 @@ def adjudication_blocks(record: StudyRecord, names: Names, ratings: Ratings) -> 
         f"{' in one arm' if record.protocol.design.arms else ''}. The initial readings, "
         "and so all figures of agreement, are unchanged by adjudication."
     )
+    if spared := record.spared_cases:
+        text += f" Cases that a decision on an earlier finding made needless: {spared:,}."
     text += f" Decisions that were later revised: {revised:,}." if revised else ""
     text += (
         f" Left out because a reading changed or the item was withdrawn: {stale:,}."

@@ -1,8 +1,10 @@
 """Models against the readers of a study, or of a ratings table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from blindread.agreement.options import Options
 from blindread.arguments import several
 from blindread.audit.contenders import contenders
 from blindread.audit.models.audit import ModelAudits, judge
@@ -20,6 +22,8 @@ from blindread.workflow.audits.table_benches import table_benches
 from blindread.workflow.sources import Source, looking_at, study_path
 
 PURPOSE = "audit of models"
+
+_UNFILTERED = "The audit uses the whole study, with its answers as they were given."
 
 
 def audit_models(
@@ -74,13 +78,24 @@ def load_benches(
     return table_benches(source, outputs, truth, protocol, arm, aided, threshold)
 
 
-def model_sections(study: StudyFile, names: bool) -> list[Section]:
-    """For the study's report; none if it holds no outputs of models."""
+def model_sections(study: StudyFile, names: bool, options: Options) -> list[Section]:
+    """For the study's report; none if it holds no outputs of models for the report's findings."""
     try:
         benches = study_benches(study, None, False)
     except InputError as error:
         return [Section("Models against readers", [Paragraph(f"This audit was not made. {error}")])]
-    return [models_section(judge(bench), names=names) for bench in benches]
+    wanted = (b for b in benches if not options.findings or b.finding.name in options.findings)
+    sections = [models_section(judge(bench), names=names) for bench in wanted]
+    if not (options.readers or options.where or options.merge or options.cutoffs):
+        return sections
+    return [
+        replace(
+            one,
+            blocks=[Paragraph(_UNFILTERED), *one.blocks],
+            summary=f"{_UNFILTERED} {one.summary}",
+        )
+        for one in sections
+    ]
 
 
 def _chosen(benches: Sequence[Bench], findings: Sequence[str]) -> list[Bench]:

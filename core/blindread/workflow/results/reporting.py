@@ -18,7 +18,7 @@ from blindread.store.file import StudyFile
 from blindread.workflow.audits.model_audits import model_sections
 from blindread.workflow.results.analysis import analysing
 from blindread.workflow.results.study_drawings import spatial_agreement
-from blindread.workflow.sittings.queue import Status, cases
+from blindread.workflow.sittings.queue import Status, raised, spared
 
 
 def export_report(
@@ -47,9 +47,11 @@ def export_report(
             siding = siding_sections(record, ratings, called, options)
             with StudyFile.open(path) as study:
                 drawn = spatial_agreement(study, chosen, chosen.findings)
-                extra = [*siding, *model_sections(study, names), *extra]
-                undecided = [c for c in cases(study, record.protocol) if c.status != Status.DECIDED]
-            record = replace(record, awaiting_adjudication=len(undecided))
+                extra = [*siding, *model_sections(study, names, options), *extra]
+                cases = raised(study, record.protocol)
+            needless = len(spared(record.protocol, cases))
+            undecided = sum(case.status != Status.DECIDED for case in cases) - needless
+            record = replace(record, awaiting_adjudication=undecided, spared_cases=needless)
         progress(0, 0, "Putting the report together")
         document = build_report(
             ratings,

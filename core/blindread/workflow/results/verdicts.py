@@ -11,7 +11,7 @@ from blindread.store.file import StudyFile
 from blindread.study.answers import Answer, NotAssessable, Skipped, Value
 from blindread.study.checklist import YES, Checklist
 from blindread.study.decisions import Unresolved
-from blindread.study.logic import course
+from blindread.study.logic import course, ruled_out
 from blindread.study.protocol import Protocol
 from blindread.workflow.sittings import queue
 
@@ -83,9 +83,14 @@ def _follow_the_form(protocol: Protocol, verdicts: dict[str, Verdict]) -> None:
         parts = finding.parts if isinstance(finding, Checklist) else (finding,)
         if parents := [*finding.ask_if, *(finding.derived.of if finding.derived else ())]:
             way, after = course(protocol.findings, settled), " and ".join(dict.fromkeys(parents))
+            labels = {name: one.answer for name, one in verdicts.items() if one.answer}
+            waits = not (
+                all(parent in settled for parent in parents)
+                or finding.name in ruled_out(protocol.findings, labels)
+            )
             for part in parts:
                 own = verdicts.get(part.name, Verdict(Skipped(), ""))
-                if not all(parent in settled for parent in parents):
+                if waits:
                     own = Verdict(None, f"waits for {after}")
                 elif finding not in way.reached:
                     own = Verdict(Skipped(), f"follows from {after}")

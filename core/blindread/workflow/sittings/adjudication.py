@@ -202,7 +202,8 @@ class AdjudicationSession(Sitting):
         unanswered = (
             subject.finding
             for subject in self._subjects_of(item)
-            if not adjudications.blind_opinion(self._study, subject, self._adjudicator)
+            if subject not in self.spared
+            and not adjudications.blind_opinion(self._study, subject, self._adjudicator)
         )
         return list(dict.fromkeys(unanswered))
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import count, product, starmap
+from itertools import count, product
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -14,10 +14,10 @@ from blindread.store import adjudications, assignments, items, readings
 from blindread.store.adjudications import Subject
 from blindread.store.file import StudyFile
 from blindread.study.adjudicating import Trigger
-from blindread.study.answers import Answer, Skipped, Value
-from blindread.study.checklist import YES, Checklist, FormFinding
+from blindread.study.answers import Answer, Skipped
 from blindread.study.decisions import Unresolved
 from blindread.study.findings import Finding, OutlineFinding, PointsFinding
+from blindread.study.logic import ruled_out
 from blindread.study.protocol import Protocol
 
 
@@ -50,21 +50,21 @@ class Case:
 
 def cases(study: StudyFile, protocol: Protocol) -> list[Case]:
     """Those of items whose initial readings are all in, an item's findings together."""
-    return needed(protocol, _raised(study, protocol))
+    return needed(protocol, raised(study, protocol))
 
 
-def needed(protocol: Protocol, raised: Sequence[Case]) -> list[Case]:
-    left_out = spared(protocol, raised)
-    return [case for case in raised if case.subject not in left_out]
+def needed(protocol: Protocol, every: Sequence[Case]) -> list[Case]:
+    left_out = spared(protocol, every)
+    return [case for case in every if case.subject not in left_out]
 
 
-def spared(protocol: Protocol, raised: Iterable[Case]) -> set[Subject]:
+def spared(protocol: Protocol, every: Iterable[Case]) -> set[Subject]:
     """The undecided cases of findings that the form skips, given the decisions that stand."""
     if not any(finding.ask_if for finding in protocol.findings):
         return set()
     decided: dict[tuple[int, str], dict[str, Answer]] = defaultdict(dict)
     undecided: dict[tuple[int, str], list[Subject]] = defaultdict(list)
-    for case in raised:
+    for case in every:
         item, finding, arm = case.subject
         if case.status is not Status.DECIDED:
             undecided[item, arm].append(case.subject)
@@ -73,35 +73,15 @@ def spared(protocol: Protocol, raised: Iterable[Case]) -> set[Subject]:
     return {
         subject
         for reading in decided.keys() & undecided.keys()
-        for skipped in [_skipped(protocol, decided[reading])]
+        for skipped in [ruled_out(protocol.findings, decided[reading])]
         for subject in undecided[reading]
         if subject.finding in skipped
     }
 
 
-def _skipped(protocol: Protocol, decided: Mapping[str, Answer]) -> set[str]:
-    """The findings that are not asked, whatever becomes of those that are not `decided`."""
-    by_name: dict[str, FormFinding] = {}
-    skipped: set[str] = set()
-
-    def rules_out(name: str, wanted: Collection[str]) -> bool:
-        if isinstance(source := by_name.get(name), Checklist):
-            return all(rules_out(source.part_name(category), [YES]) for category in wanted)
-        answer = decided.get(name)
-        return answer is not None and not (isinstance(answer, Value) and answer.value in wanted)
-
-    for finding in protocol.findings:
-        by_name[finding.name] = finding
-        sources = *finding.ask_if, *(finding.derived.of if finding.derived else ())
-        if skipped.intersection(sources) or any(starmap(rules_out, finding.ask_if.items())):
-            skipped.add(finding.name)
-            if isinstance(finding, Checklist):
-                skipped.update(map(finding.part_name, finding.categories))
-    return skipped
-
-
 @in_bulk()
-def _raised(study: StudyFile, protocol: Protocol) -> list[Case]:
+def raised(study: StudyFile, protocol: Protocol) -> list[Case]:
+    """The `cases`, and those that are `spared`."""
     with study.snapshot():
         ready = items.real(study) - assignments.items_awaiting_readings(study)
         last = [made for made in adjudications.history(study) if not made.superseded]
@@ -132,7 +112,7 @@ def permitted(study: StudyFile, protocol: Protocol, present: Sequence[int]) -> l
     breaks_ties = protocol.adjudication.mode == "tie-break"
     return [
         case
-        for case in _raised(study, protocol)
+        for case in raised(study, protocol)
         if case.subject.item not in unread and not (breaks_ties and present[0] in case.readers)
     ]
 
