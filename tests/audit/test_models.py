@@ -8,6 +8,7 @@ from PIL import Image
 from scipy.stats import mannwhitneyu
 from statsmodels.stats.inter_rater import cohens_kappa
 
+from blindread.agreement.options import Options
 from blindread.errors import InputError
 from blindread.report.audits.models import models_section
 from blindread.report.audits.writing import audit_sections
@@ -178,6 +179,19 @@ def test_an_import_is_all_or_nothing(make_study):
         assert labels.sources(study, labels.LabelKind.MODEL) == []
 
 
+def test_a_filtered_report_audits_only_its_findings_and_says_on_what(make_study, tmp_path):
+    path = make_study(items=3, findings=[GRADE, GRADE | {"name": "other"}])
+    for reader in "ana", "ben":
+        read_all(path, reader, [("low", "low"), ("high", "low"), ("none", "high")])
+    outputs = long("model", A=["low"] * 3)
+    import_model_outputs(path, pd.concat(outputs.assign(finding=f) for f in ("grade", "other")))
+    options = Options(findings=("grade",), readers=("ana", "ben"))
+    export_report(path, tmp_path / "report.html", options=options)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Models against readers: Other" not in page
+    assert page.count("The audit uses the whole study") == 2
+
+
 def test_a_report_holds_the_audit_and_does_not_name_the_readers(make_study, tmp_path):
     path = make_study(items=4, readers=["Anastasia", "Benedict"])
     for reader in "Anastasia", "Benedict":
@@ -187,7 +201,8 @@ def test_a_report_holds_the_audit_and_does_not_name_the_readers(make_study, tmp_
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "Models against readers: Grade" in page
     summary, methods = page.split("Items and readings</h")[0].split("Methods</h")
-    assert "0.00" in summary.split("the models")[1]
+    assert "for “A” on 4 items" in summary
+    assert "Between a model and a single reader it was 0.00, and between readers 1.00." in summary
     assert "change of reference: indeterminate." in summary
     assert "the outputs of 2 models (“A” and “B”)" in methods
     assert "Anastasia" not in page

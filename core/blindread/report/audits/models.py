@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from blindread.agreement.ratings import Codes
-from blindread.agreement.results import Estimate, Interval, Undefined
+from blindread.agreement.results import Estimate, Interval
 from blindread.audit.models.audit import Contest, ModelAudit, Score, Standing
 from blindread.audit.outcome import Outcome, ordering
 from blindread.report.audits.cells import without_interval
@@ -74,17 +74,27 @@ def models_section(audit: ModelAudit, *, names: bool) -> Section:
 
 
 def _main_scores(audit: ModelAudit, called: Called) -> str:
+    """The readers' own figure stands beside single readers', as a consensus is easier to meet."""
     format = _format(audit, audit.measure)
-
-    def stated(figure: Estimate | Undefined) -> str:
-        return Cell.of(figure, format).stated("95%")
-
     main = [score for score in audit.scores if score.reference == audit.primary_reference]
-    each = listed((f"{stated(score.headline)} for {quoted(score.model)}" for score in main), 4)
-    return (
-        f"With {called(main[0])} as the reference, the models' {_measure(audit)} was {each}; "
-        f"between readers it was {stated(audit.readers.headline)}."
+    each = (
+        f"{Cell.of(score.headline, format).stated('95%')} for {quoted(score.model)} "
+        f"on {counted(score.items, 'item')}"
+        for score in main
     )
+    text = f"With {called(main[0])} as the reference, {_measure(audit)} was {listed(each, 4)}."
+    singles = sorted(
+        score.headline.value
+        for score in audit.scores
+        if score.role == "reader" and isinstance(score.headline, Estimate)
+    )
+    if singles and isinstance(own := audit.readers.headline, Estimate):
+        ends = dict.fromkeys(Cell(value, format).text for value in (singles[0], singles[-1]))
+        text += (
+            f" Between a model and a single reader it was {' to '.join(ends)}, "
+            f"and between readers {Cell(own.value, format).text}."
+        )
+    return text
 
 
 def _measure(audit: ModelAudit) -> str:
