@@ -30,4 +30,5 @@ def test_the_queue_moves_on_from_a_case_that_its_own_revision_took_out(qtbot, ma
             reading.current().form.note = "Corrected meanwhile."
             reading.submit()
             queue.move_on(decide(hearing, "high"))
+            qtbot.waitUntil(lambda: bool(queue.table.rows))
             assert [case.subject.finding for case in queue.table.rows] == ["evaluable"]
