@@ -37,8 +37,9 @@ KEYS = {"ana": "11122222", "ben": "11212221"}
 @pytest.fixture
 def display():
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    # Without -noreset it restarts when a window is killed, and may turn the next one away.
     with subprocess.Popen(
-        ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24"], **options
+        ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1366x768x24"], **options
     ) as x:
         yield os.environ | {"DISPLAY": f":{x.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
         x.terminate()
