@@ -109,12 +109,11 @@ class Layers(QWidget):
                 self.drawn += [ShapeLayer(p, n, shapes, colour, name) for n, p in enumerate(panes)]
 
     def _draw_last_decision(self) -> None:
-        if not ((hearing := self._hearing) and hearing.history):
-            return
-        outcome, colour = hearing.history[-1].decision.outcome, reader_colour(len(hearing.opinions))
-        if isinstance(outcome, Value) and outcome.shapes:
+        hearing = self._hearing
+        if hearing and isinstance(answer := hearing.last_answer, Value) and answer.shapes:
+            colour = reader_colour(len(hearing.opinions))
             for image, pane in enumerate(self._viewer.panes):
-                self.drawn.append(ShapeLayer(pane, image, outcome.shapes, colour, "last decision"))
+                self.drawn.append(ShapeLayer(pane, image, answer.shapes, colour, "last decision"))
 
 
 def _votes(hearing: Hearing) -> "list[Votes]":

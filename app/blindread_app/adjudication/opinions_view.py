@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from blindread.store.adjudications import Adjudication
 from blindread.study.answers import Skipped, Value
-from blindread.study.decisions import Unresolved, in_words
+from blindread.study.decisions import in_words
 from blindread.study.findings import Finding
 from blindread.workflow.sittings.adjudication import Hearing, Opinion
 from blindread_app.adjudication.layers import reader_colour
@@ -71,7 +71,7 @@ class OpinionsView(QWidget):
             self._history.addWidget(label("Decisions so far", "heading"))
             *older, last = hearing.history
             use = _use(f"Start from this decision ({CTRL}E)")
-            use.setEnabled(not isinstance(last.decision.outcome, Unresolved))
+            use.setEnabled(hearing.last_answer is not None)
             use.clicked.connect(self.resumed)
             self._history.addWidget(_earlier(last, hearing.finding, use))
             for made in reversed(older):

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QSplitter, QStackedWidget, QWidget
 
 from blindread.study.answers import Skipped
 from blindread.study.decision_draft import Stage
-from blindread.study.decisions import Unresolved
 from blindread.study.form import Form
 from blindread.workflow.sittings.adjudication import AdjudicationSession, Hearing
 from blindread.workflow.sittings.queue import Case, Status
@@ -228,10 +227,8 @@ class AdjudicationWindow(QWidget):
             self.decision.adopt(opinions[place].answer)
 
     def _adopt_last_decision(self) -> None:
-        if self.hearing and self.hearing.history:
-            outcome = self.hearing.history[-1].decision.outcome
-            if not isinstance(outcome, Unresolved):
-                self.decision.adopt(outcome)
+        if self.hearing and (answer := self.hearing.last_answer):
+            self.decision.adopt(answer)
 
     def _save_draft(self) -> None:
         self._draft_pause.stop()

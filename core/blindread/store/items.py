@@ -111,9 +111,13 @@ def columns(study: StudyFile) -> list[str]:
     return [name for (name,) in study.rows("SELECT DISTINCT key FROM item, json_each(attributes)")]
 
 
+def attribute(study: StudyFile, item: int, name: str) -> str:
+    return attributes(study, item, [name]).get(name, "")
+
+
 def attributes(study: StudyFile, item: int, wanted: Sequence[str]) -> dict[str, str]:
     known = json.loads(study.value("SELECT attributes FROM item WHERE id = ?", item))
-    by_name = {attribute.casefold(): value for attribute, value in known.items() if value}
+    by_name = {name.casefold(): value for name, value in known.items() if value}
     return {name: by_name[name.casefold()] for name in wanted if name.casefold() in by_name}
 
 

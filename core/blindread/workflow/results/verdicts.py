@@ -76,6 +76,11 @@ def _answers(made: Reference) -> Iterator[Answer | None]:
             yield states.get(status)  # type: ignore[misc]
 
 
+def _ruled_out(protocol: Protocol, verdicts: Mapping[str, Verdict]) -> set[str]:
+    labels = {name: one.answer for name, one in verdicts.items() if one.answer}
+    return ruled_out(protocol.findings, labels)
+
+
 def _follow_the_form(protocol: Protocol, verdicts: dict[str, Verdict]) -> None:
     """Makes each dependent or derived finding agree with the labels that it hangs on."""
     settled: dict[str, Answer] = {}
@@ -83,11 +88,8 @@ def _follow_the_form(protocol: Protocol, verdicts: dict[str, Verdict]) -> None:
         parts = finding.parts if isinstance(finding, Checklist) else (finding,)
         if parents := [*finding.ask_if, *(finding.derived.of if finding.derived else ())]:
             way, after = course(protocol.findings, settled), " and ".join(dict.fromkeys(parents))
-            labels = {name: one.answer for name, one in verdicts.items() if one.answer}
-            waits = not (
-                all(parent in settled for parent in parents)
-                or finding.name in ruled_out(protocol.findings, labels)
-            )
+            is_open = not all(parent in settled for parent in parents)
+            waits = is_open and finding.name not in _ruled_out(protocol, verdicts)
             for part in parts:
                 own = verdicts.get(part.name, Verdict(Skipped(), ""))
                 if waits:

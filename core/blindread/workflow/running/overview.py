@@ -1,7 +1,9 @@
 """What a coordinator may know without seeing an answer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 
 from blindread.store import (
@@ -33,6 +35,8 @@ READER_COLUMNS = (
 )
 PROBLEM_COLUMNS = "When", "Reader", "Item", "Slide", "Problem"
 DAY, NO_TIME = timedelta(days=1), timedelta()
+_WorkList = Callable[[], list[assignments.Work]]
+"""A reader's, which is read only if the design calls for it, and then once."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +122,11 @@ def overview(path: Path, *, in_full: bool = True) -> Overview:
         readers = []
         for id_, name in people.readers(study).items():
             done = counted.get(name, ReaderProgress(name, 0, 0, 0))
-            state, is_due = _state(study, protocol, id_, done, away.get(id_))
+            work = cache(partial(assignments.work_of, study, id_))
+            state, is_due = _state(study, protocol, id_, work, done, away.get(id_))
             state += _to_choose(rivalled.get(id_))
             has_begun = name in paces and done.read < done.assigned
-            waiting = _waiting(study, protocol, id_) if has_begun else Waiting()
+            waiting = _waiting(protocol, work) if has_begun else Waiting()
             readers.append(
                 ReaderOverview(
                     name, done.read, done.assigned, state, paces.get(name), is_due, waiting
@@ -154,11 +159,11 @@ def unblind(path: Path, reader: str) -> None:
         exposure.record_look(study, "results", person)
 
 
-def _waiting(study: StudyFile, protocol: Protocol, reader: int) -> Waiting:
+def _waiting(protocol: Protocol, work_list: _WorkList) -> Waiting:
     if not protocol.design.arms and protocol.design.rounds == 1:
         return Waiting()
     washout = timedelta(days=protocol.design.washout_days)
-    work = [each for each in assignments.work_of(study, reader) if each.purpose == Purpose.STUDY]
+    work = [each for each in work_list() if each.purpose == Purpose.STUDY]
     period = max((each.period for each in work if each.read), default=1)
     later = len({each.period for each in work if each.period > period})
     times = [each.read_at for each in work if each.period == period]
@@ -187,6 +192,7 @@ def _state(
     study: StudyFile,
     protocol: Protocol,
     reader: int,
+    work_list: _WorkList,
     progress: ReaderProgress,
     pack: packs.HandoutState | None,
 ) -> tuple[str, bool]:
@@ -201,7 +207,7 @@ def _state(
         return words, False
     begun = "reading" if progress.read else "not started"
     if protocol.training or protocol.design.arms or protocol.design.rounds > 1:
-        work = assignments.work_of(study, reader)
+        work = work_list()
         found = worklist.open_work(study, protocol, reader, work)
         if isinstance(found, worklist.Pause):
             return str(found), False

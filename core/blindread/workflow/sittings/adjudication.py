@@ -1,5 +1,6 @@
 """An adjudicator's sitting, or a panel's meeting."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,7 @@ from blindread.study.alias import alias
 from blindread.study.answers import Answer, Skipped, Value
 from blindread.study.checklist import part_name
 from blindread.study.decision_draft import DecisionDraft
-from blindread.study.decisions import Decision
+from blindread.study.decisions import Decision, Unresolved
 from blindread.study.findings import Finding
 from blindread.study.form import Form
 from blindread.study.items import GLASS_LABEL
@@ -60,6 +61,12 @@ class Hearing:
     history: tuple[Adjudication, ...] = ()
     saw: frozenset[str] = frozenset()
 
+    @property
+    def last_answer(self) -> Answer | None:
+        """Of the last decision, unless that left the case unresolved."""
+        outcome = self.history[-1].decision.outcome if self.history else None
+        return None if isinstance(outcome, Unresolved) else outcome
+
 
 class AdjudicationSession(Sitting):
     def __init__(
@@ -79,6 +86,9 @@ class AdjudicationSession(Sitting):
         self._cases = {
             c.subject: c for c in queue.permitted(study, self.protocol, list(self._present))
         }
+        self._subjects: dict[int, list[Subject]] = defaultdict(list)
+        for subject in self._cases:
+            self._subjects[subject.item].append(subject)
         self.spared = frozenset(queue.spared(self.protocol, self._cases.values()))
         """Out of the queue, for as long as a decision makes the form skip their findings."""
 
@@ -133,7 +143,7 @@ class AdjudicationSession(Sitting):
     def submit_blind_form(self, hearing: Hearing) -> None:
         answers = hearing.blind_form.completed() if hearing.blind_form else {}
         with self._study.writing():
-            for subject in self._subjects_of(hearing.case.subject.item):
+            for subject in self._subjects[hearing.case.subject.item]:
                 if answer := answers.get(subject.finding):
                     adjudications.add_blind_opinion(self._study, subject, self._adjudicator, answer)
 
@@ -172,14 +182,14 @@ class AdjudicationSession(Sitting):
         return self._cases[case.subject]
 
     def _spare_anew(self, item: int) -> None:
-        own = self._subjects_of(item)
+        own = self._subjects[item]
         now = queue.spared(self.protocol, (self._cases[subject] for subject in own))
         self.spared = self.spared.difference(own) | now
 
     def _glass_label(self, case: Case) -> str:
         if self.protocol.design.kind(case.subject.arm) != "glass":
             return ""
-        return items.attributes(self._study, case.subject.item, [GLASS_LABEL]).get(GLASS_LABEL, "")
+        return items.attribute(self._study, case.subject.item, GLASS_LABEL)
 
     def _history(self, subject: Subject) -> tuple[Adjudication, ...]:
         of_item = adjudications.history(self._study, subject.item)
@@ -192,16 +202,13 @@ class AdjudicationSession(Sitting):
             draft.fill_from_draft(kept, self.present)
         return draft
 
-    def _subjects_of(self, item: int) -> list[Subject]:
-        return [subject for subject in self._cases if subject.item == item]
-
     def _to_answer_blind(self, item: int) -> list[str]:
         """All of the item's disputed findings at once: one finding's notes may tell of another."""
         if not self._breaks_ties or exposure.is_exposed(self._study, self._adjudicator, item):
             return []
         unanswered = (
             subject.finding
-            for subject in self._subjects_of(item)
+            for subject in self._subjects[item]
             if subject not in self.spared
             and not adjudications.blind_opinion(self._study, subject, self._adjudicator)
         )

@@ -76,19 +76,16 @@ class Presenter:
             form,
             correcting,
             Purpose(work.purpose),
-            self._attribute(work, GLASS_LABEL) if self._is_glass(work) else "",
+            items.attribute(self._study, work.item, GLASS_LABEL) if self._is_glass(work) else "",
             self._model_output(work),
         )
 
     def feedback(self, work: Work) -> Feedback:
         found = marks(self._study, self._protocol, work)
-        return Feedback(tuple(found), self._attribute(work, EXPLANATION))
+        return Feedback(tuple(found), items.attribute(self._study, work.item, EXPLANATION))
 
     def _is_glass(self, work: Work) -> bool:
         return self._protocol.design.kind(work.arm) == "glass"
-
-    def _attribute(self, work: Work, name: str) -> str:
-        return items.attributes(self._study, work.item, [name]).get(name, "")
 
     def _model_output(self, work: Work) -> Mapping[str, Answer]:
         """The exposure is committed first, which seals the reader's unaided reading."""
